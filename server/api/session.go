@@ -1,0 +1,121 @@
+package api
+
+import "time"
+
+// State is where a session is: queued, running, or one of its ends.
+type State string
+
+// The states of a session.
+const (
+	StateQueued   State = "queued"
+	StateRunning  State = "running"
+	StateDone     State = "done"     // the agent finished
+	StateReleased State = "released" // the worker gave it back; no attempt is used
+	StateLost     State = "lost"     // the lease lapsed
+	StateFailed   State = "failed"   // the agent failed; an attempt is used
+	StateStopped  State = "stopped"  // a person or a guard ended it
+)
+
+// Session is one run of an agent on a task.
+type Session struct {
+	ID        string    `json:"id"`
+	State     State     `json:"state" enum:"queued,running,done,released,lost,failed,stopped"`
+	Epoch     int       `json:"epoch"`
+	Worker    string    `json:"worker" doc:"The name of the worker that claimed it."`
+	Runtime   string    `json:"runtime,omitempty"`
+	Cause     string    `json:"cause,omitempty" doc:"Why it ended, unless it is done."`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+}
+
+// Sessions is a task's sessions, oldest first.
+type Sessions struct {
+	Sessions []Session `json:"sessions" nullable:"false"`
+}
+
+// tolerant marks a request that may carry fields unknown here, since a worker
+// can be newer than its server.
+type tolerant = struct{}
+
+// ClaimRequest asks for the first session in the queue that this worker can run.
+type ClaimRequest struct {
+	_        tolerant `additionalProperties:"true"`
+	Runtimes []string `json:"runtimes" required:"false" maxItems:"100" doc:"What the worker can run; claude if left out. An empty list only reports that it is online."`
+	Wait     int      `json:"wait,omitempty" minimum:"0" maximum:"600" doc:"Seconds to wait for work."`
+}
+
+// Claim is a session that the worker now holds.
+type Claim struct {
+	ID      string   `json:"id"`
+	Item    Item     `json:"item"`
+	Epoch   int      `json:"epoch"`
+	Token   string   `json:"token" doc:"For the agent. It ends with the session."`
+	Brief   string   `json:"brief" doc:"How to work, the task, its thread and the answers. It holds untrusted text."`
+	Runtime string   `json:"runtime" doc:"The one of the worker's runtimes to use."`
+	Project *Project `json:"project,omitempty"`
+	LeaseMS int64    `json:"lease_ms" doc:"The session is lost after this long without a heartbeat."`
+}
+
+// Heartbeat renews a session's lease and waits for news.
+type Heartbeat struct {
+	_         tolerant `additionalProperties:"true"`
+	Wait      int      `json:"wait,omitempty" minimum:"0" maximum:"600" doc:"Seconds to wait for news; at most half a lease is used."`
+	Delivered []string `json:"delivered,omitempty" maxItems:"1000" doc:"Answers that have reached the agent."`
+	Seen      []string `json:"seen,omitempty" maxItems:"1000" doc:"Answers not to send again, though they have not reached the agent."`
+	Retake    bool     `json:"retake,omitempty" doc:"If the session was lost and nobody has claimed the task since, carry on."`
+}
+
+// News is the reply to a Heartbeat.
+type News struct {
+	Answers []Answer `json:"answers" nullable:"false"`
+	Stop    bool     `json:"stop" doc:"End the agent now."`
+}
+
+// Finish ends a session.
+type Finish struct {
+	_       tolerant `additionalProperties:"true"`
+	Outcome State    `json:"outcome" enum:"done,failed,released,stopped"`
+	Result  string   `json:"result,omitempty" doc:"The task's result if the outcome is done, else the cause."`
+	Output  string   `json:"output,omitempty" doc:"The agent's last words: the result, unless the session wrote one."`
+	Retake  bool     `json:"retake,omitempty" doc:"If the session was lost and nobody has claimed the task since, finish it all the same."`
+}
+
+// Finished is the reply to a Finish.
+type Finished struct {
+	State State `json:"state" doc:"How the session ended."`
+}
+
+// Prefixes that set apart the parts of a log which a reader may fold.
+const (
+	LogTool   = "→ " // a tool call
+	LogOutput = "│ " // a line of its output
+)
+
+// Log is a run of a session's log lines. Sending one twice stores it once.
+type Log struct {
+	_      tolerant `additionalProperties:"true"`
+	Offset int      `json:"offset" required:"false" minimum:"0" maximum:"1000000000" doc:"The number of the first line, from 0."`
+	Lines  []string `json:"lines" maxItems:"1000" nullable:"false"`
+}
+
+// LogQuery selects a run of log lines.
+type LogQuery struct {
+	Offset int  `query:"offset" minimum:"0" maximum:"1000000000" doc:"The number of the first line wanted."`
+	Tail   bool `query:"tail" doc:"If there are more lines than fit in a reply, give the last ones."`
+}
+
+// Worker is a daemon that has called in.
+type Worker struct {
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Owner    string    `json:"owner" doc:"The id of the person whose token it holds."`
+	Shared   bool      `json:"shared"`
+	Runtimes []string  `json:"runtimes" nullable:"false"`
+	Online   bool      `json:"online"`
+	SeenAt   time.Time `json:"seen_at"`
+}
+
+// Workers is a workspace's workers.
+type Workers struct {
+	Workers []Worker `json:"workers" nullable:"false"`
+}
