@@ -1,0 +1,3 @@
+package db
+
+const MigrationLock = migrationLock

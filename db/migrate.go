@@ -1,0 +1,116 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/golang-migrate/migrate/v4"
+	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
+	"github.com/golang-migrate/migrate/v4/source"
+	"github.com/golang-migrate/migrate/v4/source/iofs"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/intray/intray/migrations"
+)
+
+const (
+	migrationLock     = 0x696e74726179 // "intray"
+	migrationLockPoll = 50 * time.Millisecond
+)
+
+// Migrate brings the schema up to date. Any number of replicas may call it at
+// once. It refuses a database that a newer Intray has migrated, and one whose
+// last migration did not finish.
+//
+// Ending ctx ends the wait for another replica, but never a migration under way.
+func Migrate(ctx context.Context, url string) error {
+	return MigrateFS(ctx, url, migrations.FS)
+}
+
+// MigrateFS is Migrate with the given files in place of Intray's own.
+func MigrateFS(ctx context.Context, url string, files fs.FS) error {
+	config, err := parseURL(url)
+	if err != nil {
+		return err
+	}
+	guard, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return fmt.Errorf("reach the database: %w", err)
+	}
+	defer guard.Close(context.WithoutCancel(ctx)) // also releases the lock
+	if err := awaitMigrationLock(ctx, guard); err != nil {
+		return fmt.Errorf("wait for another replica's migration: %w", err)
+	}
+
+	steps, err := iofs.New(files, ".")
+	if err != nil {
+		return fmt.Errorf("read the migrations: %w", err)
+	}
+	// A driver that fails to start keeps its connection, so it gets none from a pool.
+	conn := stdlib.OpenDB(*config.ConnConfig)
+	defer conn.Close()
+	driver, err := migratepgx.WithInstance(conn, &migratepgx.Config{})
+	if err != nil {
+		return fmt.Errorf("prepare to migrate: %w", err)
+	}
+	defer driver.Close()
+	migrator, err := migrate.NewWithInstance("iofs", steps, "pgx5", driver)
+	if err != nil {
+		return fmt.Errorf("prepare to migrate: %w", err)
+	}
+
+	if err := checkVersion(migrator, steps); err != nil {
+		return err
+	}
+	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+	return nil
+}
+
+// awaitMigrationLock polls, because the library's own wait can't be cancelled
+// and deadlocks with another replica's CREATE INDEX CONCURRENTLY.
+func awaitMigrationLock(ctx context.Context, conn *pgx.Conn) error {
+	for {
+		var locked bool
+		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1)", migrationLock).Scan(&locked)
+		if locked || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(migrationLockPoll):
+		}
+	}
+}
+
+func checkVersion(migrator *migrate.Migrate, steps source.Driver) error {
+	version, dirty, err := migrator.Version()
+	if errors.Is(err, migrate.ErrNilVersion) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("read the schema's version: %w", err)
+	}
+	step, _, err := steps.ReadUp(version)
+	if err != nil {
+		return fmt.Errorf("the database is at schema version %d, newer than this intray knows: upgrade intray", version)
+	}
+	defer step.Close()
+	if !dirty {
+		return nil
+	}
+	// The flag is written apart from the migration, so only a person can tell which is the case.
+	retry := "DELETE FROM schema_migrations;"
+	if previous, err := steps.Prev(version); err == nil {
+		retry = fmt.Sprintf("UPDATE schema_migrations SET version = %d, dirty = false;", previous)
+	}
+	return fmt.Errorf("migration %d did not finish, and is either fully applied or not at all. "+
+		"If its changes are missing, run this SQL and start again: %s "+
+		"If they are there: UPDATE schema_migrations SET dirty = false", version, retry)
+}
