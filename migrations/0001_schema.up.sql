@@ -1,0 +1,187 @@
+-- Ids, slugs and other names that indexes sort are COLLATE "C": compared by their bytes.
+
+CREATE TABLE people (
+    id         text COLLATE "C" PRIMARY KEY,
+    email      text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE UNIQUE INDEX people_email ON people (lower(email));
+
+CREATE TABLE workspaces (
+    id         text COLLATE "C" PRIMARY KEY,
+    slug       text COLLATE "C" NOT NULL UNIQUE,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+CREATE TABLE members (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    person_id    text COLLATE "C" NOT NULL REFERENCES people ON DELETE CASCADE,
+    role         text NOT NULL CHECK (role IN ('owner', 'admin', 'member', 'viewer')),
+    created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (workspace_id, person_id)
+);
+CREATE INDEX members_person ON members (person_id);
+
+-- Every credential but a session's. Browser sessions and sign-in links belong
+-- to a person; the rest belong to a membership and die with it.
+CREATE TABLE tokens (
+    id           text COLLATE "C" PRIMARY KEY,
+    hash         bytea NOT NULL UNIQUE,
+    kind         text NOT NULL CHECK (kind IN ('personal', 'agent', 'worker', 'browser', 'link')),
+    person_id    text COLLATE "C" NOT NULL REFERENCES people ON DELETE CASCADE,
+    workspace_id text COLLATE "C",
+    name         text NOT NULL,
+    shared       boolean NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    expires_at   timestamptz,
+    FOREIGN KEY (workspace_id, person_id) REFERENCES members ON DELETE CASCADE,
+    CHECK ((workspace_id IS NULL) = (kind IN ('browser', 'link')))
+);
+CREATE INDEX tokens_person ON tokens (person_id, workspace_id);
+
+CREATE TABLE projects (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    slug         text COLLATE "C" NOT NULL,
+    rank         integer NOT NULL,
+    repo         text NOT NULL,
+    base         text NOT NULL,
+    runtime      text NOT NULL,
+    instructions text NOT NULL,
+    PRIMARY KEY (workspace_id, slug)
+);
+
+-- What lists and the queue walk: the projects, then the empty slug for items with none.
+CREATE VIEW project_ranks AS
+SELECT workspace_id, slug, rank, runtime FROM projects
+UNION ALL
+SELECT id, '', 2147483647, '' FROM workspaces;
+
+-- The row that a workspace's writers lock. Nothing references it, since a
+-- foreign key's check would wait for that lock.
+CREATE TABLE heads (
+    workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    seq          bigint NOT NULL DEFAULT 0
+) WITH (fillfactor = 20);
+
+-- The tables that the ledger writes have no foreign keys: each check would cost
+-- as much as the write, and the head's lock keeps them consistent.
+
+-- An item is its state and its three long texts. The other columns repeat what
+-- queries select and sort by. Room is left in each page so that most changes
+-- touch no index.
+CREATE TABLE items (
+    workspace_id text COLLATE "C" NOT NULL,
+    id           text COLLATE "C" NOT NULL,
+    born         bigint NOT NULL,   -- the sequence that created it
+    entered      bigint NOT NULL,   -- the sequence that put it in its lane
+    due_at       timestamptz NOT NULL,
+    priority     smallint NOT NULL, -- 0 is urgent
+    queued       boolean NOT NULL,
+    answered     boolean NOT NULL,
+    lane         text COLLATE "C" NOT NULL,
+    project      text COLLATE "C" NOT NULL,
+    owner        text COLLATE "C" NOT NULL,
+    host         text COLLATE "C" NOT NULL,    -- whose unshared workers may run it
+    runtime      text COLLATE "C" NOT NULL,
+    open_key     text COLLATE "C" NOT NULL,
+    ask_print    text COLLATE "C" NOT NULL,
+    state        json NOT NULL,
+    body         text,              -- a write sends NULL to leave a text as it is
+    note         text,
+    result       text,
+    PRIMARY KEY (workspace_id, id)
+) WITH (fillfactor = 70);
+CREATE INDEX items_live ON items (workspace_id, lane, project, priority, entered DESC) WHERE lane <> 'done';
+CREATE INDEX items_done ON items (workspace_id, entered DESC) WHERE lane = 'done';
+CREATE INDEX items_queue ON items (workspace_id, project, priority, answered DESC, born) WHERE queued;
+CREATE INDEX items_due ON items (workspace_id, due_at) WHERE queued AND due_at > 'epoch';
+CREATE INDEX items_key ON items (workspace_id, open_key) WHERE open_key <> '';
+CREATE INDEX items_ask ON items (workspace_id, ask_print) WHERE ask_print <> '';
+
+CREATE TABLE lane_counts (
+    workspace_id text COLLATE "C" NOT NULL,
+    lane         text COLLATE "C" NOT NULL,
+    project      text COLLATE "C" NOT NULL,
+    owner        text COLLATE "C" NOT NULL,
+    items        bigint NOT NULL,
+    PRIMARY KEY (workspace_id, lane, project, owner)
+) WITH (fillfactor = 20);
+
+CREATE TABLE events (
+    workspace_id text COLLATE "C" NOT NULL,
+    seq          bigint NOT NULL,
+    at           timestamptz NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    type         text NOT NULL,
+    actor_kind   text NOT NULL,
+    actor_id     text COLLATE "C" NOT NULL,
+    actor_name   text NOT NULL,
+    answer_id    text COLLATE "C" NOT NULL,
+    size         integer NOT NULL, -- bytes of text, the answer's included
+    change       json NOT NULL,    -- the new value of each field that changed
+    was          json NOT NULL,    -- their old values, if a person can undo it
+    text         text NOT NULL,
+    PRIMARY KEY (workspace_id, seq)
+);
+CREATE INDEX events_item ON events (workspace_id, item_id, seq);
+
+CREATE TABLE answers (
+    workspace_id text COLLATE "C" NOT NULL,
+    id           text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    seq          bigint NOT NULL,
+    at           timestamptz NOT NULL,
+    due_at       timestamptz NOT NULL,
+    option       integer NOT NULL,
+    by_name      text NOT NULL,
+    receipt      text NOT NULL,
+    text         text NOT NULL,
+    PRIMARY KEY (workspace_id, id)
+);
+CREATE INDEX answers_item ON answers (workspace_id, item_id, seq);
+
+-- Sessions that were claimed. A queued one is only part of its task's state.
+CREATE TABLE sessions (
+    workspace_id text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    epoch        integer NOT NULL,
+    started_at   timestamptz NOT NULL,
+    renewed_at   timestamptz NOT NULL,
+    ended_at     timestamptz,
+    state        text NOT NULL,
+    worker_id    text COLLATE "C" NOT NULL,
+    worker_name  text NOT NULL,
+    runtime      text NOT NULL,
+    token_hash   bytea NOT NULL,
+    cause        text NOT NULL,
+    PRIMARY KEY (workspace_id, item_id, epoch)
+) WITH (fillfactor = 80);
+CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
+
+CREATE TABLE log_lines (
+    workspace_id text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    epoch        integer NOT NULL,
+    n            integer NOT NULL,
+    line         text NOT NULL,
+    PRIMARY KEY (workspace_id, item_id, epoch, n)
+);
+
+CREATE TABLE workers (
+    id           text COLLATE "C" PRIMARY KEY REFERENCES tokens ON DELETE CASCADE,
+    workspace_id text COLLATE "C" NOT NULL,
+    runtimes     text[] NOT NULL,
+    seen_at      timestamptz NOT NULL
+);
+CREATE INDEX workers_workspace ON workers (workspace_id);
+
+-- The reply to each write that came with an Idempotency-Key.
+CREATE TABLE replies (
+    workspace_id text COLLATE "C" NOT NULL,
+    key          bytea NOT NULL, -- a hash of the credential and its key
+    request      bytea NOT NULL, -- a hash of what was asked
+    reply        bytea NOT NULL,
+    at           timestamptz NOT NULL,
+    PRIMARY KEY (workspace_id, key)
+);
+CREATE INDEX replies_at ON replies USING brin (at);
