@@ -1,0 +1,62 @@
+# Each target installs what it needs, and says so. See docs/development.md.
+
+GOLANGCI_LINT_VERSION := v2.12.2
+
+TOOLS         := .tools/bin
+NODE_TOOLS    := .tools/node_modules/.bin
+NODE_STAMP    := .tools/node_modules/.installed
+GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)
+
+PKG ?= ./...
+
+.PHONY: run build test lint lint-go lint-web lint-generated generate bench
+
+run: build
+	@$(if $(INTRAY_DATABASE_URL)$(findstring --database-url,$(ARGS)),true,.tools/need postgres)
+	@exec bin/intray serve $(ARGS)
+
+build:
+	go build -o bin/intray ./cmd/intray
+
+test: $(NODE_STAMP)
+	@.tools/need postgres chromium git cc
+	go test -race $(ARGS) $(PKG)
+
+lint: lint-generated lint-go lint-web
+
+lint-go: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run $(PKG)
+	GOOS=darwin go build ./cmd/...
+
+lint-web: $(NODE_STAMP)
+	$(NODE_TOOLS)/tsc --project .tools/tsconfig.json
+	$(NODE_TOOLS)/biome lint --config-path .tools/biome.json --error-on-warnings web/static
+
+lint-generated: $(TOOLS)/sqlc $(TOOLS)/templ
+	$(TOOLS)/sqlc diff
+	$(TOOLS)/templ generate -path web -check
+
+generate: $(TOOLS)/sqlc $(TOOLS)/templ
+	$(TOOLS)/sqlc generate
+	$(TOOLS)/templ generate -path web
+
+bench: build
+	@.tools/need postgres
+	go run ./cmd/bench --binary bin/intray $(ARGS)
+
+$(TOOLS)/sqlc $(TOOLS)/templ: .tools/go.mod .tools/go.sum
+	@echo "Building sqlc and templ into $(TOOLS). The first time takes a minute or two."
+	CGO_ENABLED=0 go build -C .tools -o bin/ tool
+	@touch $(TOOLS)/sqlc $(TOOLS)/templ
+
+$(GOLANGCI_LINT):
+	@echo "Building golangci-lint $(GOLANGCI_LINT_VERSION) into $(TOOLS). The first time takes a minute or two."
+	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(TOOLS)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	@mv $(TOOLS)/golangci-lint $@
+
+$(NODE_STAMP): .tools/package.json .tools/package-lock.json
+	@.tools/need node
+	@echo "Installing Claude Code, TypeScript and Biome into .tools/node_modules."
+	cd .tools && npm ci --include=dev --include=optional --ignore-scripts=false --no-audit --no-fund
+	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && env -i HOME="$$home" $(NODE_TOOLS)/claude --version
+	@touch $@
