@@ -25,14 +25,17 @@ var (
 
 // Main runs the tests and exits. The first test to ask for a database starts a
 // throw-away cluster, which Main removes at the end.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is Main for a TestMain with more to do afterwards. It gives the exit code.
+func Run(m *testing.M) int {
 	shared = &cluster{}
 	code := m.Run()
 	if err := shared.remove(); err != nil {
 		fmt.Fprintln(os.Stderr, "dbtest:", err)
 		code = 1
 	}
-	os.Exit(code)
+	return code
 }
 
 // URL gives the address of a fresh, migrated database, which is dropped when the test ends.
