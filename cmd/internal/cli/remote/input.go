@@ -1,0 +1,56 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/intray/intray/server/api"
+)
+
+// fromStdin is the value of a flag whose text is on standard input.
+const fromStdin = "-"
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// readText reads UTF-8, or UTF-16 with a byte order mark, with any line ends.
+// It refuses other encodings, which it could only guess at.
+func readText(r io.Reader) (string, error) {
+	const mostBeforeLineEnds = 2 * api.MaxText
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBeforeLineEnds+1))
+	if err != nil {
+		return "", err
+	}
+	text := lineEnds.Replace(string(content))
+	if len(text) > api.MaxText {
+		return "", fmt.Errorf("the text is longer than the limit of %d MiB", api.MaxText>>20)
+	}
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return "", errors.New("the text is not UTF-8: save it as UTF-8, or convert it with iconv")
+	}
+	return text, nil
+}
+
+// flagText gives a flag's value, or standard input if the value says so.
+func flagText(value string) (string, error) {
+	if value != fromStdin {
+		return value, nil
+	}
+	text, err := readText(os.Stdin)
+	if err != nil {
+		return "", fmt.Errorf("read standard input: %w", err)
+	}
+	return text, nil
+}
+
+// stdinIsRedirected reports whether standard input is a pipe or a file.
+func stdinIsRedirected() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && (info.Mode().IsRegular() || info.Mode()&os.ModeNamedPipe != 0)
+}

@@ -1,0 +1,84 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/intray/intray/server/api"
+)
+
+// Show prints an item, its thread and its options.
+type Show struct {
+	ID string `arg:"" help:"The item's id."`
+	Output
+	Target
+}
+
+type thread struct {
+	Item   api.Item    `json:"item"`
+	Events []api.Event `json:"events"`
+}
+
+// Run prints the options last, where they stay on the screen.
+func (c *Show) Run(ctx context.Context) error {
+	client, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var t thread
+	if t.Item, err = client.Get(ctx, c.ID); err != nil {
+		return err
+	}
+	for query := (api.EventQuery{}); ; {
+		page, err := client.Events(ctx, c.ID, query)
+		if err != nil {
+			return err
+		}
+		t.Events = append(t.Events, page.Events...)
+		if query.Cursor = page.Next; page.Next == "" {
+			return c.print(t, t.write)
+		}
+	}
+}
+
+func (t thread) write(w io.Writer) {
+	fmt.Fprintf(w, "%s\n%s · %s\n", oneLine(t.Item.Title), t.Item.ID, facts(t.Item.Row))
+	if t.Item.Parent != "" {
+		fmt.Fprintln(w, "Part of", t.Item.Parent)
+	}
+	for _, event := range t.Events {
+		writeEvent(w, event)
+	}
+	if offer := t.Item.Offer; offer != nil {
+		fmt.Fprintf(w, "\nOptions (offer %s)\n", offer.ID)
+		writeOptions(w, offer)
+		fmt.Fprintf(w, "Pick one with: intray answer %s N\n", t.Item.ID)
+	}
+}
+
+func writeEvent(w io.Writer, event api.Event) {
+	change := event.Change
+	fmt.Fprintf(w, "\n%s  %s %s", event.At.Local().Format("2006-01-02 15:04"), oneLine(event.Actor.Name), event.Type)
+	if change.Lane != nil {
+		fmt.Fprintf(w, " → %s", *change.Lane)
+	}
+	fmt.Fprintln(w)
+
+	section := func(label string, text *string) {
+		if text != nil && *text != "" {
+			fmt.Fprintf(w, "  %s:\n", label)
+			writeQuoted(w, *text)
+		}
+	}
+	writeQuoted(w, event.Text)
+	if event.Type != api.EventCreated {
+		section("Title", change.Title)
+	}
+	section("Body", change.Body)
+	section("Note", change.Note)
+	section("Result", change.Result)
+	if event.Answer != nil {
+		section("Answer", &event.Answer.Text)
+	}
+}

@@ -1,0 +1,109 @@
+// Package remote holds the commands that call a server over HTTP.
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/intray/intray/cmd/internal/cli/datadir"
+	"github.com/intray/intray/server/api"
+)
+
+// Target is the flags that select a server. The token itself is no flag, since
+// any user of the machine can read a command line.
+type Target struct {
+	URL       string `help:"The server's URL. Defaults to the server running on the data directory."`
+	TokenFile string `help:"A file that holds the token, in place of INTRAY_TOKEN." placeholder:"FILE" type:"path"`
+	Workspace string `help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
+	Data      string `help:"The data directory." placeholder:"DIR" type:"path"`
+}
+
+// Client addresses the server without calling it. Its token is the one that the
+// user gave, and may be empty.
+func (t *Target) Client() (*api.Client, error) {
+	client, _, err := t.address()
+	return client, err
+}
+
+// connect gives a client that is ready to call. Only when neither a URL nor a
+// token is given does it take the local server's own token.
+func (t *Target) connect(ctx context.Context) (*api.Client, error) {
+	client, local, err := t.address()
+	if err != nil {
+		return nil, err
+	}
+	if client.Token == "" {
+		client.Token, client.Workspace = local.Token, cmp.Or(client.Workspace, local.Workspace)
+	}
+	if client.Token == "" {
+		return nil, errors.New("a server's URL needs a token: set INTRAY_TOKEN or give --token-file")
+	}
+	if client.Workspace == "" {
+		me, err := client.Me(ctx)
+		if err != nil {
+			return nil, err
+		}
+		client.Workspace = me.Workspace
+	}
+	return client, nil
+}
+
+// address leaves local at its zero value if the user gave a URL.
+func (t *Target) address() (client *api.Client, local datadir.Server, err error) {
+	client = &api.Client{URL: t.URL, Workspace: t.Workspace}
+	if client.Token, err = t.token(); err != nil {
+		return nil, local, err
+	}
+	if t.URL != "" {
+		return client, local, CheckURL(t.URL)
+	}
+	local, err = t.localServer()
+	client.URL = local.URL
+	return client, local, err
+}
+
+func (t *Target) token() (string, error) {
+	if t.TokenFile == "" {
+		return strings.TrimSpace(os.Getenv("INTRAY_TOKEN")), nil
+	}
+	file, err := os.Open(t.TokenFile)
+	if err != nil {
+		return "", fmt.Errorf("read the token: %w", err)
+	}
+	defer file.Close()
+	text, err := readText(file)
+	if err != nil {
+		return "", fmt.Errorf("read the token in %s: %w", t.TokenFile, err)
+	}
+	words := strings.Fields(text)
+	if len(words) != 1 {
+		return "", fmt.Errorf("%s must hold one token and nothing else", t.TokenFile)
+	}
+	return words[0], nil
+}
+
+func (t *Target) localServer() (datadir.Server, error) {
+	dir, err := datadir.Resolve(t.Data)
+	if err != nil {
+		return datadir.Server{}, err
+	}
+	if !datadir.Running(dir) {
+		return datadir.Server{}, fmt.Errorf("no server is running on %s: start one with `intray serve`, "+
+			"give its directory with --data, or set INTRAY_URL and INTRAY_TOKEN", dir)
+	}
+	return datadir.LastServer(dir)
+}
+
+// CheckURL refuses what can't be a server's address.
+func CheckURL(address string) error {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || strings.ContainsAny(address, "?#") || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return fmt.Errorf("%q is not a server's URL: write it like https://intray.example.com", address)
+	}
+	return nil
+}
