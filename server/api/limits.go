@@ -17,6 +17,7 @@ const (
 	MaxLogLines   = 1000     // lines in one call
 	MaxPage       = 200      // rows
 	DefaultPage   = 50       // rows
+	MaxHoldMS     = 600_000  // how long an answer may be held
 
 	// MaxRequest leaves room for three full texts in which JSON escapes every byte.
 	MaxRequest = 20 << 20

@@ -1,0 +1,78 @@
+package item
+
+import (
+	"github.com/intray/intray/server/api"
+)
+
+// MaxDepth bounds how many ancestors an item may be moved under.
+const MaxDepth = 100
+
+// settings applies the fields that only people change. The caller has checked
+// that a project or an owner exists.
+func (p *patch) settings(in api.Patch) error {
+	it := p.item
+	if sets(p, "priority", in.Priority) {
+		it.Priority = *in.Priority
+	}
+	if sets(p, "project", in.Project) {
+		it.Project = *in.Project
+	}
+	if sets(p, "owner", in.Owner) {
+		it.Owner = *in.Owner
+	}
+	if sets(p, "runtime", in.Runtime) {
+		it.Runtime = *in.Runtime
+	}
+	if sets(p, "agent", in.Agent) {
+		if err := checkAgent(in.Agent); err != nil {
+			return err
+		}
+	}
+	if sets(p, "parent", in.Parent) {
+		if err := p.checkParent(*in.Parent); err != nil {
+			return err
+		}
+		it.Parent = *in.Parent
+	}
+	if sets(p, "start", in.Start) {
+		p.start(*in.Start)
+	}
+	return nil
+}
+
+// sets reports whether the patch has the field and comes from a person.
+func sets[T any](p *patch, field string, value *T) bool {
+	return value != nil && (p.byPerson() || p.allow(field, "only people change it"))
+}
+
+func (p *patch) checkParent(id string) error {
+	for depth := 0; id != ""; depth++ {
+		if id == p.item.ID || depth == MaxDepth {
+			return api.Invalid("That parent would put the item under itself, or more than %d deep. Choose another.", MaxDepth)
+		}
+		ancestor, err := p.find(id)
+		if err != nil {
+			return err
+		}
+		id = ancestor.Parent
+	}
+	return nil
+}
+
+func (p *patch) start(when api.Start) {
+	it := p.item
+	switch {
+	case it.Kind != api.KindTask:
+		p.allow("start", "only tasks run")
+	case when == api.StartLater:
+		it.Status, it.Closed, it.Parked = api.StatusOpen, false, true
+		p.stop(it, p.actor.Name+" parked the task.")
+	case it.Proposed:
+		p.allow("start", "a proposal starts when a person picks Run")
+	default:
+		if p.actor.ID == it.Sponsor {
+			it.Unvetted = nil
+		}
+		p.wake(it, 0)
+	}
+}

@@ -1,0 +1,52 @@
+package item
+
+import (
+	"fmt"
+
+	"github.com/intray/intray/server/api"
+)
+
+// Row gives the item's list form.
+func (it *Item) Row() api.Row {
+	row := api.Row{
+		ID: it.ID, Seq: it.Seq, Kind: it.Kind, Status: it.Status, Lane: it.Lane,
+		Title: it.Title, Summary: it.Summary, Priority: it.Priority,
+		Project: it.Project, Parent: it.Parent, Runtime: it.Runtime, Key: it.Key,
+		Owner: it.Owner, Sponsor: it.Sponsor, Reason: it.reason(),
+		CreatedAt: it.CreatedAt, UpdatedAt: it.UpdatedAt,
+	}
+	if offer := it.liveOffer(); offer != nil {
+		row.Offer = &offer.Offer
+	}
+	if it.Session != nil {
+		row.Session = it.Session.State
+	}
+	return row
+}
+
+// View gives the whole item in its wire form.
+func (it *Item) View() api.Item {
+	return api.Item{Row: it.Row(), Body: it.Body, Note: it.Note, Result: it.Result}
+}
+
+// reason says what the item waits for, as far as the item itself knows.
+func (it *Item) reason() string {
+	switch {
+	case it.Lane == api.LaneDone:
+		return ""
+	case it.needsConsent():
+		return "A teammate's words wait for the yes of the person whose machine would run them."
+	case it.Queued() && it.Unvetted != nil:
+		return "It holds a teammate's words, so it waits for a shared worker or for its sponsor to start it."
+	case it.Queued() && it.Attempts > 0:
+		return fmt.Sprintf("Waiting for attempt %d of %d.", it.Attempts+1, MaxAttempts)
+	case it.Session != nil:
+		return ""
+	case it.Parked:
+		return "Parked until somebody starts it."
+	case len(it.Asks) > 0:
+		return "Waiting for the answer to its question."
+	default:
+		return ""
+	}
+}
