@@ -5,21 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/checkout"
 	"github.com/intray/intray/server/api"
 )
 
 // Permit is the most that agents may do unasked on this machine.
-type Permit string
+type Permit = agent.Permit
 
 // The permits, narrowest first.
 const (
-	PermitAsk     Permit = "ask"     // Intray's tools, and reads in the checkout
-	PermitSandbox Permit = "sandbox" // also edits there, and commands inside the runtime's sandbox
-	PermitAll     Permit = "all"     // anything that the worker's user can do
+	PermitAsk     = agent.PermitAsk
+	PermitSandbox = agent.PermitSandbox
+	PermitAll     = agent.PermitAll
 )
 
 // Config is what a worker needs. URL, Token and DataDir are required.
@@ -39,17 +43,27 @@ type Config struct {
 	Commands map[string]string // runtime names, and the programs that they run
 	PassEnv  []string          // variables that agents get beyond the allow-list
 	Log      *slog.Logger      // defaults to slog.Default
+
+	// Hide names files and directories, beside DataDir, that sandboxed commands
+	// must not read, such as a token file or a server's data.
+	Hide []string
+	// Env is the worker's own environment. It defaults to the process's.
+	Env []string
 }
 
-// settled returns the configuration with its defaults filled in and its paths
-// made absolute, since agents run in other directories.
+// settled returns the configuration with its defaults filled in, or says what
+// is wrong with it.
 func (c Config) settled() (Config, error) {
 	c.Slots = cmp.Or(c.Slots, 1)
 	c.Permit = cmp.Or(c.Permit, PermitSandbox)
 	c.Log = cmp.Or(c.Log, slog.Default())
+	if c.Env == nil {
+		c.Env = os.Environ()
+	}
+	server, err := url.Parse(c.URL)
 	switch {
-	case c.URL == "":
-		return c, errors.New("a worker needs the server's URL: pass --url")
+	case err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https":
+		return c, errors.New("a worker needs the server's URL: pass --url, starting with https:// or http://")
 	case c.Token == "":
 		return c, errors.New("a worker needs a worker token: pass --token-file or set INTRAY_TOKEN")
 	case c.DataDir == "":
@@ -59,14 +73,17 @@ func (c Config) settled() (Config, error) {
 	case !slices.Contains([]Permit{PermitAsk, PermitSandbox, PermitAll}, c.Permit):
 		return c, fmt.Errorf("there is no permit %q: choose ask, sandbox or all", c.Permit)
 	}
-	var err error
-	if c.DataDir, err = filepath.Abs(c.DataDir); err != nil {
-		return c, fmt.Errorf("find the data directory: %w", err)
+	if c.Commands, err = findCommands(c.Commands); err != nil {
+		return c, err
 	}
-	c.Commands, err = findCommands(c.Commands)
-	return c, err
+	return c, c.repoPolicy().Validate()
 }
 
+func (c Config) repoPolicy() checkout.Policy {
+	return checkout.Policy{Prefixes: c.AllowRepos, Local: c.AllowLocalRepos}
+}
+
+// findCommands makes the paths absolute, since commands run in other directories.
 func findCommands(commands map[string]string) (map[string]string, error) {
 	reserved := append(api.AgentRuntimes(), api.RuntimeAuto, api.RuntimeExample, "")
 	found := make(map[string]string, len(commands))

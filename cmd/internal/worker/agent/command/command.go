@@ -1,0 +1,59 @@
+// Package command makes any program a runtime.
+package command
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/process"
+	"github.com/intray/intray/server/api"
+)
+
+// maxQuote bounds the line of the log that a failure quotes.
+const maxQuote = 500
+
+// Runtime runs a program in the task's directory with the brief on stdin.
+// Stdout is its result, stderr is its log, and a non-zero exit is a failure.
+type Runtime struct {
+	Name string
+	Path string
+	Args []string
+}
+
+// Run implements agent.Runtime.
+func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
+	// Each limit leaves one byte over, by which clipping can tell that there was more.
+	stdout := &process.Head{Limit: api.MaxText + 1}
+	var lastLine string
+	stderr := process.NewLines(api.MaxLogLine+1, func(raw []byte) {
+		line := string(raw)
+		job.Log(line)
+		if strings.TrimSpace(line) != "" {
+			lastLine = line
+		}
+	})
+	err := job.Tree.Run(ctx, process.Program{
+		Path: r.Path, Args: r.Args, Dir: job.Checkout.Dir,
+		Env: slices.Concat(job.Env, []string{
+			"INTRAY_URL=" + job.Server.URL,
+			"INTRAY_TOKEN=" + job.Server.Token,
+			"INTRAY_WORKSPACE=" + job.Server.Workspace,
+			"INTRAY_ITEM=" + job.Item,
+		}),
+		Feed:   func(_ context.Context, stdin io.Writer) { _, _ = io.WriteString(stdin, job.Brief) }, // it need not read
+		Stdout: stdout, Stderr: stderr,
+	})
+	output := strings.TrimSpace(api.Clip(stdout.String(), api.MaxText))
+	switch {
+	case err == nil:
+		return output, nil
+	case lastLine == "":
+		return output, fmt.Errorf("the command %s failed (%w) and logged nothing. Check the program on the worker", r.Name, err)
+	default:
+		return output, fmt.Errorf("the command %s failed (%w). Its log ends with: %s", r.Name, err, api.Clip(lastLine, maxQuote))
+	}
+}

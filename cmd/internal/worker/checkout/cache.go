@@ -1,0 +1,113 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// cache is the bare repository that all of a remote's worktrees share. Its
+// methods need the repository's lock.
+type cache struct {
+	dir    string
+	remote remote
+	env    []string
+}
+
+// open makes the cache, or mends what a killed git left of it. It may be called
+// only while no agent is using the repository.
+func (c *cache) open(ctx context.Context) error {
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return fmt.Errorf("make the repository's cache: %w", err)
+	}
+	if err := c.removeLocks(); err != nil {
+		return fmt.Errorf("unlock the repository's cache: %w", err)
+	}
+	for _, args := range [][]string{
+		{"init", "--quiet", "--bare", "--template="},
+		{"config", "remote.origin.url", c.remote.public},
+		{"config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*"},
+	} {
+		if _, err := c.git(ctx, args...); err != nil {
+			return fmt.Errorf("the worker couldn't set up its copy of the repository, which needs git 2.31 or later: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *cache) removeLocks() error {
+	root, err := os.OpenRoot(c.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return fs.WalkDir(root.FS(), ".", func(path string, file fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path == "objects":
+			return fs.SkipDir
+		case !file.IsDir() && filepath.Ext(path) == ".lock":
+			return root.Remove(path)
+		}
+		return nil
+	})
+}
+
+// fetch brings the base up to date and gives its commit. An empty base means
+// the remote's default branch.
+func (c *cache) fetch(ctx context.Context, base string) (string, error) {
+	listing, err := c.git(ctx, "ls-remote", "--symref", upstream, "HEAD", "refs/heads/*")
+	if err != nil {
+		return "", c.unreachable(err)
+	}
+	branches, head := readListing(listing)
+	switch {
+	case len(branches) == 0:
+		return c.firstCommit(ctx)
+	case base == "" && slices.Contains(branches, head):
+		base = head
+	case base == "" && len(branches) == 1:
+		base = branches[0]
+	case base == "":
+		return "", fmt.Errorf("the repository %s has no default branch. Set the project's base branch", c.remote.public)
+	case !slices.Contains(branches, base):
+		return "", fmt.Errorf("the repository %s has no branch %.100q. Change the project's base branch", c.remote.public, base)
+	}
+	tracking := "refs/remotes/origin/" + base
+	if _, err := c.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow",
+		upstream, "+refs/heads/"+base+":"+tracking); err != nil {
+		return "", c.unreachable(err)
+	}
+	return c.git(ctx, "rev-parse", "--verify", tracking)
+}
+
+func (c *cache) unreachable(err error) error {
+	return fmt.Errorf("the worker couldn't fetch %s. Check the address, and that git can fetch it on the worker without a prompt (%w)", c.remote.public, err)
+}
+
+// readListing reads the output of ls-remote --symref.
+func readListing(listing string) (branches []string, head string) {
+	for line := range strings.SplitSeq(listing, "\n") {
+		value, ref, _ := strings.Cut(line, "\t")
+		if target, ok := strings.CutPrefix(value, "ref: refs/heads/"); ok && ref == "HEAD" {
+			head = target
+		} else if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+			branches = append(branches, branch)
+		}
+	}
+	return branches, head
+}
+
+// firstCommit gives an empty repository something for a branch to start from.
+func (c *cache) firstCommit(ctx context.Context) (string, error) {
+	tree, err := c.git(ctx, "mktree")
+	if err != nil {
+		return "", err
+	}
+	return c.git(ctx, "commit-tree", "--no-gpg-sign", "-m", "Start the repository", tree)
+}

@@ -1,0 +1,26 @@
+package worker
+
+import (
+	"os"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/claude"
+	"github.com/intray/intray/cmd/internal/worker/agent/command"
+	"github.com/intray/intray/server/api"
+)
+
+// runtimes gives what can run here now, by name. It looks afresh each time, so
+// that installing an agent needs no restart.
+func (c Config) runtimes() map[string]agent.Runtime {
+	found := map[string]agent.Runtime{}
+	if intray, err := os.Executable(); err == nil {
+		found[api.RuntimeExample] = command.Example(intray)
+	}
+	if path := agent.Find(claude.Program, c.Env); path != "" {
+		found[api.RuntimeClaude] = claude.Runtime{Path: path}
+	}
+	for name, path := range c.Commands {
+		found[name] = command.Runtime{Name: name, Path: path}
+	}
+	return found
+}

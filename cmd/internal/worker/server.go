@@ -1,0 +1,78 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"gopkg.in/cenkalti/backoff.v1"
+
+	"github.com/intray/intray/server/api"
+)
+
+const (
+	firstRetry = 100 * time.Millisecond
+	// maxRetry is well within a lease, so that a returning server hears from us in time.
+	maxRetry = 3 * time.Second
+)
+
+var errNotIntray = errors.New("something other than Intray answered 404")
+
+// persist repeats call until it succeeds, the server refuses it or ctx ends.
+func (w *worker) persist(ctx context.Context, purpose string, call func() error) error {
+	delay := backoff.NewExponentialBackOff()
+	delay.InitialInterval, delay.MaxInterval, delay.MaxElapsedTime = firstRetry, maxRetry, 0
+	delay.Reset()
+	for tries := 1; ; tries++ {
+		err := call()
+		if err == nil || api.Final(err) {
+			w.haltIfRevoked(err)
+			return err
+		}
+		if ctx.Err() == nil && tries&(tries-1) == 0 { // at each power of two, so that an outage can't flood the log
+			w.Log.Warn("can't "+purpose+"; trying again", "tries", tries, "error", err)
+		}
+		if !sleep(ctx, delay.NextBackOff()) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (w *worker) haltIfRevoked(err error) {
+	if api.StatusOf(err) == http.StatusUnauthorized {
+		w.halt(fmt.Errorf("the server refused the worker's token; make a new worker token and start again: %w", err))
+	}
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+	return ctx.Err() == nil
+}
+
+// transport makes an outage of a 404 that isn't Intray's. Proxies answer so
+// while the server is away, and a refusal would make the worker drop a result.
+type transport struct{ *http.Transport }
+
+func newTransport() transport {
+	return transport{&http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     time.Minute,
+		TLSHandshakeTimeout: 10 * time.Second,
+	}}
+}
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.Transport.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusNotFound && !strings.Contains(response.Header.Get("Content-Type"), "problem+json") {
+		return nil, errors.Join(errNotIntray, response.Body.Close())
+	}
+	return response, err
+}
