@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/intray/intray/server/api"
+)
+
+const (
+	maxFrame       = 64 << 10
+	catchUpTimeout = 2 * time.Minute
+)
+
+// audience is a number of open streams.
+type audience struct {
+	ctx      context.Context // its cause is the first stream's failure
+	close    func()
+	received []atomic.Int64 // changes, for each stream
+}
+
+func openStreams(ctx context.Context, client *api.Client, n int) (*audience, error) {
+	head, err := client.List(ctx, api.ListQuery{Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	a := &audience{ctx: ctx, close: func() { fail(nil) }, received: make([]atomic.Int64, n)}
+	for i := range a.received {
+		body, err := openStream(ctx, client, head.Seq)
+		if err != nil {
+			a.close()
+			return nil, err
+		}
+		go func() {
+			defer body.Close()
+			fail(fmt.Errorf("stream %d: %w", i, follow(body, head.Seq, &a.received[i])))
+		}()
+	}
+	return a, nil
+}
+
+// await returns once every stream has had exactly this many changes.
+func (a *audience) await(changes int) error {
+	timeout := time.After(catchUpTimeout)
+	for i := range a.received {
+		for a.received[i].Load() != int64(changes) {
+			select {
+			case <-a.ctx.Done():
+				return context.Cause(a.ctx)
+			case <-timeout:
+				return fmt.Errorf("stream %d got %d changes for %d patches", i, a.received[i].Load(), changes)
+			case <-time.After(time.Millisecond):
+			}
+		}
+	}
+	return nil
+}
+
+func openStream(ctx context.Context, client *api.Client, after int64) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s?after=%d", client.Endpoint("stream"), after), http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+client.Token)
+	response, err := client.HTTP.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		return nil, errors.Join(fmt.Errorf("open a stream: %s", response.Status), response.Body.Close())
+	}
+	return response.Body, nil
+}
+
+// follow counts changes without decoding them. Sequences rise by one, so a
+// frame whose id is not the count so far has lost or repeated one.
+func follow(body io.Reader, head int64, received *atomic.Int64) error {
+	lines := bufio.NewReaderSize(body, maxFrame)
+	id, count := head, int64(0)
+	for {
+		line, err := lines.ReadSlice('\n')
+		if err != nil {
+			return err
+		}
+		switch field, value, _ := bytes.Cut(bytes.TrimSpace(line), []byte(":")); string(field) {
+		case "id":
+			if id, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64); err != nil {
+				return err
+			}
+		case "data":
+			count += int64(bytes.Count(value, []byte(`{"seq":`)))
+		case "":
+			if id != head+count {
+				return fmt.Errorf("it reached sequence %d from %d in %d changes", id, head, count)
+			}
+			received.Store(count)
+		}
+	}
+}
