@@ -27,6 +27,11 @@ func (c *cache) open(ctx context.Context) error {
 	if err := c.removeLocks(); err != nil {
 		return fmt.Errorf("unlock the repository's cache: %w", err)
 	}
+	// This file tells git where to find its configuration. It exists, pointing
+	// here, so that a sandbox can make it read-only.
+	if err := os.WriteFile(filepath.Join(c.dir, "commondir"), []byte(".\n"), 0o600); err != nil {
+		return fmt.Errorf("make the repository's cache: %w", err)
+	}
 	for _, args := range [][]string{
 		{"init", "--quiet", "--bare", "--template="},
 		{"config", "remote.origin.url", c.remote.public},

@@ -36,7 +36,7 @@ func (c *cache) git(ctx context.Context, args ...string) (string, error) {
 	defer runtime.UnlockOSThread()
 
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
-		"--git-dir=" + c.dir,
+		"--git-dir=" + c.dir, "--bare",
 		"--config-env=remote." + upstream + ".url=INTRAY_REMOTE",
 		"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 		"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false",

@@ -21,25 +21,6 @@ type Checkout struct {
 	Instructions string // the base commit's AGENTS.md and CLAUDE.md; untrusted
 }
 
-// CommitDirs lists what git writes outside Dir in order to commit. It leaves out
-// the configuration and hooks, through which a writer could run programs.
-func (c Checkout) CommitDirs() []string {
-	if c.GitDir == "" {
-		return nil
-	}
-	return []string{
-		c.recordDir(),
-		filepath.Join(c.GitDir, "objects"),
-		filepath.Join(c.GitDir, "refs", "heads"),
-		filepath.Join(c.GitDir, "logs"),
-	}
-}
-
-// recordDir holds the worktree's HEAD and index.
-func (c Checkout) recordDir() string {
-	return filepath.Join(c.GitDir, "worktrees", filepath.Base(c.Dir))
-}
-
 // Store keeps a bare cache of each repository in Dir/repos, and the tasks'
 // directories in Dir/checkouts. It is safe for concurrent use by one process.
 type Store struct {

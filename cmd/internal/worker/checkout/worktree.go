@@ -59,7 +59,7 @@ func (c *cache) add(ctx context.Context, checkout Checkout, base, baseRef string
 		}
 	}
 	// Git's record of an earlier try would make it refuse both path and branch.
-	if err := os.RemoveAll(checkout.recordDir()); err != nil {
+	if err := os.RemoveAll(filepath.Join(c.dir, "worktrees", filepath.Base(checkout.Dir))); err != nil {
 		return fmt.Errorf("forget the earlier checkout: %w", err)
 	}
 	_, err = c.git(ctx, "worktree", "add", "--quiet", checkout.Dir, checkout.Branch)

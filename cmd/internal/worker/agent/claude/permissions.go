@@ -2,16 +2,11 @@ package claude
 
 import (
 	"context"
-	"os/exec"
-	"runtime"
-	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
 const (
-	probeTimeout = 10 * time.Second
-
 	// confinedTools are the built-in tools under a permit short of all. They are
 	// named one by one, since some others act without a prompt.
 	confinedTools = "Read,Glob,Grep,Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch,Agent,TodoWrite,TaskStop,AskUserQuestion"
@@ -33,23 +28,6 @@ func permissionsFor(ctx context.Context, job agent.Job) permissions {
 		}
 	}
 	return p
-}
-
-// sandboxWorks tries bubblewrap, which containers and some distributions have
-// installed but forbid. macOS has its sandbox built in.
-func sandboxWorks(ctx context.Context, env []string) bool {
-	if runtime.GOOS == "darwin" {
-		return true
-	}
-	bwrap := agent.Find("bwrap", env)
-	if bwrap == "" || agent.Find("socat", env) == "" {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	probe := exec.CommandContext(ctx, bwrap, "--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "/bin/sh", "-c", ":")
-	probe.Env = env
-	return probe.Run() == nil
 }
 
 // args never chooses bypassPermissions, which Claude Code refuses to root: under
@@ -75,19 +53,7 @@ func (p permissions) settings(job agent.Job) object {
 	}
 	if p.sandboxed {
 		rules["ask"] = []string{"WebFetch"}
-		readable := []string{job.Checkout.Dir}
-		if job.Checkout.GitDir != "" {
-			readable = append(readable, job.Checkout.GitDir)
-		}
-		settings["sandbox"] = object{
-			"enabled": true, "autoAllowBashIfSandboxed": true,
-			"failIfUnavailable": true, "allowUnsandboxedCommands": false,
-			"filesystem": object{
-				"denyRead":   append([]string{}, job.Hidden...),
-				"allowRead":  readable,
-				"allowWrite": append([]string{}, job.Checkout.CommitDirs()...),
-			},
-		}
+		settings["sandbox"] = sandboxSettings(job)
 	}
 	return settings
 }
@@ -101,6 +67,11 @@ func (p permissions) refusal(tool string) string {
 		return ""
 	case p.permit != agent.PermitSandbox:
 		return "This worker (--permit ask) allows only reading files in the checkout and the intray tools." + carryOn
+	case p.sandboxed && tool == "Bash":
+		// Granting it would trust that the sandbox is on. What Claude Code runs
+		// without a prompt, it knows to be inside.
+		return "This worker runs only commands that Claude Code can clear for its sandbox, and this one's form needs a person's approval. " +
+			"Write it as plain commands, without loops, substitutions or git -c, or as a script in the checkout."
 	case p.sandboxed:
 		return "This worker (--permit sandbox) allows only reads and edits in the checkout, and commands inside the sandbox, which has no network." + carryOn
 	default:

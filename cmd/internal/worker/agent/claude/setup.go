@@ -31,11 +31,15 @@ func writeSetup(job agent.Job, rules permissions) (setup, error) {
 		"headers":    object{"Authorization": "Bearer " + job.Server.Token},
 		"alwaysLoad": true, // or the model would have to search for the tools
 	}
+	prompt := role
+	if rules.sandboxed {
+		prompt += sandboxAdvice
+	}
 	return s, errors.Join(
 		os.MkdirAll(string(s), 0o700),
 		writeJSON(s.path("mcp.json"), object{"mcpServers": object{serverName: server}}),
 		writeJSON(s.path("settings.json"), rules.settings(job)),
-		os.WriteFile(s.path("prompt.md"), []byte(role+job.Checkout.Instructions), 0o600),
+		os.WriteFile(s.path("prompt.md"), []byte(prompt+job.Checkout.Instructions), 0o600),
 	)
 }
 
