@@ -1,0 +1,102 @@
+package browsertest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// Keys that have no character of their own.
+const (
+	Enter  = kb.Enter
+	Escape = kb.Escape
+)
+
+// SignIn opens a sign-in link, confirms it, and waits for the inbox to be live.
+func (tab *Tab) SignIn(link string) {
+	tab.t.Helper()
+	tab.Visit(link)
+	tab.Click("form button")
+	tab.Live()
+}
+
+// Visit loads a URL.
+func (tab *Tab) Visit(url string) {
+	tab.t.Helper()
+	tab.Do(chromedp.Navigate(url))
+}
+
+// Press presses each of the keys in turn, wherever the focus is.
+func (tab *Tab) Press(keys string) {
+	tab.t.Helper()
+	tab.Do(chromedp.KeyEvent(keys))
+}
+
+// Submit presses Ctrl+Enter.
+func (tab *Tab) Submit() {
+	tab.t.Helper()
+	tab.Do(chromedp.KeyEvent(Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+}
+
+// Fill replaces the text of a field, as pasting would, and leaves the focus there.
+func (tab *Tab) Fill(selector, text string) {
+	tab.t.Helper()
+	tab.Click(selector)
+	Eval[bool](tab, "document.activeElement.select(), true")
+	tab.Do(Command(input.InsertText, input.InsertTextParams{Text: text}))
+}
+
+// Click clicks the first match of a CSS selector, once nothing covers it.
+func (tab *Tab) Click(selector string) {
+	tab.t.Helper()
+	tab.Do(chromedp.MouseClickXY(tab.aim(selector)))
+}
+
+// Tap is Click by touch.
+func (tab *Tab) Tap(selector string) {
+	tab.t.Helper()
+	tab.Do(chromedp.TapXY(tab.aim(selector)))
+}
+
+func (tab *Tab) aim(selector string) (x, y float64) {
+	tab.t.Helper()
+	point := await[[]float64](tab, fmt.Sprintf(`(() => {
+		const target = %s[0];
+		if (!target) return null;
+		target.scrollIntoView({block: "nearest"});
+		const box = target.getClientRects()[0], point = [box.x + box.width / 2, box.y + box.height / 2];
+		return target.contains(document.elementFromPoint(...point)) ? point : null;
+	})()`, visible(selector)))
+	return point[0], point[1]
+}
+
+// Resize sets the size of the page. Below a tablet's width it is a touch screen.
+func (tab *Tab) Resize(width, height int64) {
+	tab.t.Helper()
+	options := []chromedp.EmulateViewportOption{chromedp.EmulateScale(2)}
+	if width < 760 {
+		options = append(options, chromedp.EmulateMobile, chromedp.EmulateTouch)
+	}
+	tab.Do(chromedp.EmulateViewport(width, height, options...))
+}
+
+// Theme sets the system's colour scheme to "light" or "dark".
+func (tab *Tab) Theme(scheme string) {
+	tab.t.Helper()
+	tab.Do(Command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	}))
+}
+
+// Command makes an action of a DevTools command, for Do.
+func Command[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, command, params)
+		return err
+	})
+}

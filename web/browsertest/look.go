@@ -1,0 +1,88 @@
+package browsertest
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+)
+
+const lookEvery = 20 * time.Millisecond
+
+// Selected matches the list's selected row.
+const Selected = ".row[aria-current]"
+
+// Live waits until the page's scripts run and its stream is connected.
+func (tab *Tab) Live() {
+	tab.t.Helper()
+	tab.See("body[data-live]", "")
+}
+
+// See waits until something visible matches a CSS selector and holds the text.
+func (tab *Tab) See(selector, text string) {
+	tab.t.Helper()
+	tab.Wait(holds(selector, text))
+}
+
+// Miss waits until nothing visible matches a CSS selector and holds the text.
+func (tab *Tab) Miss(selector, text string) {
+	tab.t.Helper()
+	tab.Wait("!" + holds(selector, text))
+}
+
+// Wait waits until a JavaScript expression is true.
+func (tab *Tab) Wait(expression string) {
+	tab.t.Helper()
+	await[bool](tab, "("+expression+") ? true : null")
+}
+
+// Eval gives the value of a JavaScript expression, or of the promise that it makes.
+func Eval[T any](tab *Tab, expression string) T {
+	tab.t.Helper()
+	value, err := run(tab, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	require.NoError(tab.t, err, expression)
+	return value
+}
+
+// Screenshot saves what is in view as a PNG file.
+func (tab *Tab) Screenshot(path string) {
+	tab.t.Helper()
+	image, err := run(tab, chromedp.CaptureScreenshot())
+	require.NoError(tab.t, err)
+	require.NoError(tab.t, os.WriteFile(path, image, 0o644))
+}
+
+// await gives an expression's first value other than null. It asks from outside
+// the page, and past errors, so that it outlasts a navigation.
+func await[T any](tab *Tab, expression string) T {
+	tab.t.Helper()
+	deadline := time.After(patience)
+	for {
+		value, err := run(tab, chromedp.Evaluate[*T](expression))
+		if err == nil && value != nil {
+			return *value
+		}
+		select {
+		case <-time.After(lookEvery):
+		case <-deadline:
+			page, _ := run(tab, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
+			require.FailNow(tab.t, "The page never got there.", "Waited for: %s\nLast error: %v\nThe page: %.3000s", expression, err, page)
+		}
+	}
+}
+
+func visible(selector string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%s)].filter(e => e.checkVisibility())", quote(selector))
+}
+
+func holds(selector, text string) string {
+	return fmt.Sprintf("%s.some(e => e.innerText.includes(%s))", visible(selector), quote(text))
+}
+
+func quote(text string) []byte {
+	literal, _ := json.Marshal(text) // any string has a JSON form
+	return literal
+}

@@ -1,0 +1,69 @@
+// Package markdown turns untrusted Markdown into HTML that is safe to put in a
+// page: it holds no HTML of the writer's, runs nothing and loads nothing.
+package markdown
+
+import (
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer"
+	render "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item/prose"
+)
+
+const (
+	budgetPerByte = 250 // of prose.Affordable's; ordinary text takes well under half
+	maxDepth      = 24
+	maxGrowth     = 16 // a link defined once can be used thousands of times
+)
+
+var engine = goldmark.New(
+	goldmark.WithParser(prose.NewParser()),
+	goldmark.WithExtensions(
+		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), // CSP forbids style
+		extension.Strikethrough, extension.Linkify, extension.TaskList,
+	),
+	goldmark.WithRendererOptions(render.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 1))),
+)
+
+// Render gives the HTML of about limit bytes of source at most, and reports
+// whether that was all of it. Markup too tangled to lay out is shown as typed.
+func Render(source string, limit int) (markup string, whole bool) {
+	source = strings.TrimPrefix(source, "\uFEFF")
+	start := api.Clean(prose.Affordable(source[:min(len(source), limit)], limit*budgetPerByte))
+	whole = len(source) <= limit && start == api.Clean(source)
+	if !whole {
+		start = strings.TrimSuffix(start, "\uFFFD") + "…"
+	}
+
+	data := []byte(start)
+	root := engine.Parser().Parse(text.NewReader(data))
+	var out strings.Builder
+	if tangled(root, limit*maxGrowth) || engine.Renderer().Render(&out, data, root) != nil {
+		return "<pre>" + html.EscapeString(start) + "</pre>", whole
+	}
+	return out.String(), whole
+}
+
+// tangled reports whether a document nests too deeply, or has links that come
+// to more than so many bytes.
+func tangled(root ast.Node, linkBytes int) bool {
+	depth, deepest := 0, 0
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // it returns no error
+		if !entering {
+			depth--
+			return ast.WalkContinue, nil
+		}
+		depth++
+		deepest, linkBytes = max(deepest, depth), linkBytes-len(destination(node))
+		return ast.WalkContinue, nil
+	})
+	return deepest > maxDepth || linkBytes < 0
+}

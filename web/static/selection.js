@@ -1,0 +1,124 @@
+// Which item the keys act on. The selection is an id, so rows may come and go
+// around it. If its own row goes, nothing is selected until the person moves:
+// a key meant for one row must never land on another.
+
+import { home } from "./api.js";
+import { find } from "./dom.js";
+import { onPaint, visit } from "./page.js";
+
+/** The list that was last on screen. It is kept while one of its threads is open. */
+const list = { url: "", ids: /** @type {string[]} */ ([]), selected: "", position: 0 };
+
+/** @type {Map<string, number>} Rows hidden ahead of the server, and when it agreed. */
+const leaving = new Map();
+
+/** @param {string} id */
+const rowOf = (id) => find(`.row[data-item="${id}"]`);
+const thread = () => find(".thread");
+
+/** Gives the open thread or the selected row. */
+export const current = () => thread() ?? rowOf(list.selected);
+
+export function trackSelection() {
+  onPaint(({ arrived, askedAt }) => {
+    for (const [id, agreedAt] of leaving) if (agreedAt < askedAt) leaving.delete(id);
+    const open = thread()?.dataset.item;
+    if (open && list.ids.includes(open)) select(open);
+    if (!find(".rows")) return;
+
+    const url = location.pathname + location.search;
+    const wasEmpty = list.ids.length === 0;
+    if (url !== list.url) Object.assign(list, { url, selected: "", position: 0 });
+    readRows();
+    if (list.ids.includes(list.selected)) select(list.selected);
+    else select(arrived || wasEmpty ? nearest() : "");
+    if (arrived) reveal();
+  });
+}
+
+function readRows() {
+  list.ids = [];
+  for (const row of document.querySelectorAll(".row[data-item]")) {
+    const id = row.getAttribute("data-item") ?? "";
+    if (!row.toggleAttribute("hidden", leaving.has(id))) list.ids.push(id);
+  }
+}
+
+const nearest = () => list.ids[Math.min(list.position, list.ids.length - 1)] ?? "";
+const reveal = () => rowOf(list.selected)?.scrollIntoView({ block: "nearest" });
+
+/** @param {string} id */
+function select(id) {
+  list.selected = id;
+  if (list.ids.includes(id)) list.position = list.ids.indexOf(id);
+  const row = rowOf(id);
+  const before = find(".row[aria-current]");
+  if (before !== row) before?.removeAttribute("aria-current");
+  row?.setAttribute("aria-current", "true");
+}
+
+/** @param {string} id */
+function focusRow(id) {
+  select(id);
+  find(".row[aria-current] .row-link")?.focus({ preventScroll: true });
+  reveal();
+}
+
+/**
+ * Moves to the next or the previous row, or to its thread if one is open.
+ * @param {1 | -1} step
+ */
+export function move(step) {
+  const at = list.ids.indexOf(current()?.dataset.item ?? "");
+  const id = at < 0 ? nearest() : list.ids[at + step];
+  if (thread()) {
+    if (at >= 0 && id) visit(`${home}/items/${id}`);
+  } else if (id) focusRow(id);
+  else if (step > 0) find("a[rel=next]")?.click();
+}
+
+export async function open() {
+  if (rowOf(list.selected)) await visit(`${home}/items/${list.selected}`);
+}
+
+export function back() {
+  if (!find(".rows")) visit(list.url || home);
+}
+
+/**
+ * Takes an item off the screen at once, and moves on to the next.
+ * @param {string} id
+ */
+export function dismiss(id) {
+  leaving.set(id, Infinity);
+  rowOf(id)?.setAttribute("hidden", "");
+  list.ids = list.ids.filter((other) => other !== id);
+  if (list.selected === id) focusRow(nearest());
+  back();
+}
+
+/**
+ * Leaves it to the server's next page whether a dismissed item is shown.
+ * @param {string} id
+ */
+export const settle = (id) => leaving.set(id, performance.now());
+
+/**
+ * Puts a dismissed row back. The selection stays where the person has moved on
+ * to, since their next key is meant for that row.
+ * @param {string} id
+ */
+export function restore(id) {
+  leaving.delete(id);
+  if (!find(".rows")) return;
+  readRows();
+  select(list.selected || nearest());
+}
+
+/**
+ * Selects a row, if the list has it.
+ * @param {string} id
+ */
+export function jumpTo(id) {
+  if (rowOf(id)) focusRow(id);
+}
