@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/intray/intray/cmd/internal/cli/datadir"
+	"github.com/intray/intray/db"
+	"github.com/intray/intray/db/private"
+)
+
+// databaseFlags selects a database: the one at the URL, or else a private one.
+type databaseFlags struct {
+	Data        string `help:"The data directory. Defaults to intray in the user's data home." placeholder:"DIR" type:"path"`
+	DatabaseURL string `help:"A PostgreSQL of your own, in place of the private one." placeholder:"URL"`
+	PostgresBin string `help:"The directory of the private database's binaries. Defaults to a search." placeholder:"DIR" type:"path"`
+}
+
+// database is a migrated database that is ready for use.
+type database struct {
+	pool     *pgxpool.Pool
+	postgres *private.Server // nil unless the database is private
+	dir      string          // likewise empty
+}
+
+// launcher is private.Start or private.Borrow.
+type launcher func(context.Context, private.Config) (*private.Server, error)
+
+// withDatabase calls use, and afterwards closes whatever it opened for it.
+func (f databaseFlags) withDatabase(ctx context.Context, launch launcher, use func(database) error) (err error) {
+	var d database
+	url := f.DatabaseURL
+	if url == "" {
+		if d.dir, err = datadir.Resolve(f.Data); err != nil {
+			return err
+		}
+		if d.postgres, err = launch(ctx, private.Config{Dir: d.dir, Bin: f.PostgresBin}); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, d.postgres.Close()) }()
+		url = d.postgres.URL()
+	}
+	if err := db.Migrate(ctx, url); err != nil {
+		return err
+	}
+	if d.pool, err = db.Open(ctx, url); err != nil {
+		return err
+	}
+	defer d.pool.Close()
+	return use(d)
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	defaultAddr = "127.0.0.1:7700"
+
+	// There is no limit on a whole request or reply, since streams and long polls stay open.
+	readHeaderTimeout = 10 * time.Second
+	idleTimeout       = 2 * time.Minute
+	drainTimeout      = 10 * time.Second
+)
+
+// localURL gives the address at which this machine reaches a listener.
+func localURL(listener net.Listener) string {
+	if addr, ok := listener.Addr().(*net.TCPAddr); ok && addr.IP.IsUnspecified() {
+		return "http://127.0.0.1:" + strconv.Itoa(addr.Port)
+	}
+	return "http://" + listener.Addr().String()
+}
+
+// serveHTTP serves until ctx ends, and then lets the requests under way finish.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	// Browsers open spare connections, and Shutdown would give each five seconds to speak.
+	var silent sync.Map
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: readHeaderTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateNew {
+				silent.Store(conn, true)
+			} else {
+				silent.Delete(conn)
+			}
+		},
+	}
+	server.RegisterOnShutdown(func() {
+		for conn := range silent.Range {
+			conn.(net.Conn).Close()
+		}
+	})
+
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return errors.Join(fmt.Errorf("accept connections: %w", err), server.Close())
+	case <-ctx.Done():
+	}
+
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		log.Warn("cutting off requests that did not finish in time")
+		return server.Close()
+	}
+	return nil
+}

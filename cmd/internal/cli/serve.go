@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/private"
+	"github.com/intray/intray/server"
+)
+
+type serveCommand struct {
+	Addr      string        `help:"Where to listen. Port 0 takes a free one." default:"${addr}"`
+	PublicURL string        `help:"The address that browsers use. Defaults to the listening address." placeholder:"URL"`
+	Database  databaseFlags `embed:""`
+	Lease     time.Duration `help:"How long a session lasts without word from its worker." default:"${lease}"`
+	Email     string        `help:"The first owner, on the first run. Defaults to USER@localhost." placeholder:"ADDRESS"`
+	Workspace string        `help:"The first workspace's slug, on the first run." default:"main"`
+	NoWorker  bool          `help:"Don't run the local worker. There is none with --database-url either."`
+	Agents    agentFlags    `embed:"" group:"The local worker:"`
+}
+
+func (c *serveCommand) Validate() error {
+	if _, _, err := net.SplitHostPort(c.Addr); err != nil {
+		return fmt.Errorf("--addr %q needs a host and a port, like %s", c.Addr, defaultAddr)
+	}
+	if c.Lease < time.Second {
+		return errors.New("--lease must be at least 1s")
+	}
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Agents.validate())
+}
+
+func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
+	return c.Database.withDatabase(ctx, private.Start, func(d database) error {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Addr)
+		if err != nil {
+			return fmt.Errorf("%w; choose another address with --addr", err)
+		}
+		defer listener.Close()
+		publicURL := cmp.Or(strings.TrimRight(c.PublicURL, "/"), localURL(listener))
+
+		owner, err := auth.FirstOwner(ctx, d.pool, cmp.Or(c.Email, defaultEmail()), c.Workspace)
+		if err != nil {
+			return err
+		}
+		advice, err := c.signInAdvice(ctx, d, owner, publicURL)
+		if err != nil {
+			return err
+		}
+		here := local{database: d, owner: owner.Member, url: localURL(listener), log: log}
+		if d.postgres != nil {
+			announcement, err := here.announce(ctx, publicURL)
+			if err != nil {
+				return err
+			}
+			defer announcement.Close()
+		}
+
+		srv := server.New(server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log})
+		mount(srv)
+		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
+		return c.supervise(ctx, srv, listener, here)
+	})
+}
+
+// supervise runs the parts until ctx ends or one fails. The local worker stops
+// first, while there is still a server to release its sessions to.
+func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listener net.Listener, here local) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	parts.Go(func() error {
+		defer stopServing()
+		if here.postgres != nil && !c.NoWorker {
+			if err := here.runWorker(ctx, c.Agents); err != nil {
+				return err
+			}
+		}
+		<-ctx.Done()
+		return nil
+	})
+	parts.Go(func() error {
+		srv.Run(serving)
+		return nil
+	})
+	parts.Go(func() error { return serveHTTP(serving, listener, srv.Echo, here.log) })
+	if here.postgres != nil {
+		parts.Go(func() error {
+			select {
+			case <-here.postgres.Exited():
+				return errors.New("the private database has stopped")
+			case <-serving.Done():
+				return nil
+			}
+		})
+	}
+	return parts.Wait()
+}
