@@ -1,0 +1,151 @@
+package worker_test
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/intray/intray/cmd/internal/cli"
+	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/db/dbtest"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/servertest"
+)
+
+// patience is how long a test waits for anything. Only a failure uses it up.
+const patience = time.Minute
+
+// TestMain lets the test binary stand in for intray, which the example script
+// runs and which some tests kill.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		os.Exit(cli.Run(os.Args[1:], nil))
+	}
+	dbtest.Main(m)
+}
+
+// scene is a real server, a person, and a worker's settings. The worker reaches
+// the server through a link that can fail.
+type scene struct {
+	t      *testing.T
+	person *api.Client
+	link   *link
+	config worker.Config
+	notes  string // the directory through which scripts and the test signal to each other
+}
+
+func newScene(t *testing.T, lease time.Duration) *scene {
+	t.Helper()
+	person := servertest.Start(t, servertest.Options{Lease: lease}).Owner
+	token, err := person.CreateToken(t.Context(), api.NewToken{Kind: "worker"})
+	require.NoError(t, err)
+	s := &scene{t: t, person: person, link: newLink(t, person.URL), notes: t.TempDir()}
+	s.config = worker.Config{
+		URL: s.link.URL, Token: token.Token, DataDir: t.TempDir(), AllowLocalRepos: true,
+		Env: []string{"HOME=" + t.TempDir(), "PATH=/usr/bin:/bin"},
+		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	}
+	return s
+}
+
+// start runs a worker until the test ends, or until the function is called.
+func (s *scene) start() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done, config := make(chan error, 1), s.config
+	go func() { done <- worker.Run(ctx, config) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		assert.NoError(s.t, <-done)
+	})
+	s.t.Cleanup(stop)
+	return stop
+}
+
+// script makes a shell script the runtime "script". In it, `note NAME TEXT`
+// leaves a note for the test, and `await NAME` waits for one from the test.
+func (s *scene) script(body string) {
+	s.t.Helper()
+	path := filepath.Join(s.t.TempDir(), "script")
+	text := "#!/bin/sh\nnotes=" + s.notes + `
+note() { printf %s "${2-}" >"$notes/.$1" && mv "$notes/.$1" "$notes/$1"; }
+await() { until [ -e "$notes/$1" ]; do sleep 0.05; done; }
+` + body
+	// A child writes it: a file open for writing here could leak into another
+	// test's fork, and could not be run until that had moved on.
+	write := exec.Command("sh", "-c", `cat >"$0" && chmod +x "$0"`, path)
+	write.Stdin = strings.NewReader(text)
+	require.NoError(s.t, write.Run())
+	s.config.Commands = map[string]string{"script": path}
+}
+
+func (s *scene) note(name string) { write(s.t, filepath.Join(s.notes, name), "") }
+
+func (s *scene) awaitNote(name string) string {
+	s.t.Helper()
+	var text []byte
+	s.until("the note "+name, func() bool {
+		var err error
+		text, err = os.ReadFile(filepath.Join(s.notes, name))
+		return err == nil
+	})
+	return string(text)
+}
+
+func (s *scene) until(what string, reached func() bool) {
+	s.t.Helper()
+	for deadline := time.Now().Add(patience); !reached(); time.Sleep(20 * time.Millisecond) {
+		require.True(s.t, time.Now().Before(deadline), "gave up waiting for %s", what)
+	}
+}
+
+// repository adds the project "app", on a repository that holds the files.
+func (s *scene) repository(files map[string]string) {
+	s.t.Helper()
+	dir := s.t.TempDir()
+	for name, content := range files {
+		write(s.t, filepath.Join(dir, name), content)
+	}
+	commit := exec.Command("sh", "-c", "git init && git add . && git -c user.name=Test -c user.email=test@example.com commit -m Start")
+	commit.Dir, commit.Env = dir, s.config.Env
+	output, err := commit.CombinedOutput()
+	require.NoError(s.t, err, string(output))
+	_, err = s.person.CreateProject(s.t.Context(), api.Project{Slug: "app", Repo: dir})
+	require.NoError(s.t, err)
+}
+
+// checkout finds the task's directory.
+func (s *scene) checkout(task string) string {
+	s.t.Helper()
+	found := s.files("checkouts/*/" + task)
+	require.Len(s.t, found, 1)
+	return found[0]
+}
+
+func (s *scene) files(pattern string) []string {
+	s.t.Helper()
+	found, err := filepath.Glob(filepath.Join(s.config.DataDir, pattern))
+	require.NoError(s.t, err)
+	return found
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+// state gives the first letter of a process's state, or "" if it has ended.
+func state(pid string) string {
+	output, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+	letters := strings.TrimSpace(string(output))
+	return strings.Trim(letters[:min(len(letters), 1)], "Z")
+}

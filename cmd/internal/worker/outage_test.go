@@ -1,0 +1,106 @@
+package worker_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/intray/intray/server/api"
+)
+
+// shortLease is for tests that wait for one to run out.
+const shortLease = 2 * time.Second
+
+func TestResultSurvivesAnOutageAndARestart(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 3*shortLease) // the agent has to finish within it
+	s.script(`echo ran >>runs; note started; await finish; echo "last line" >&2; echo "Painted after $(grep -c ran runs) run."`)
+	stop := s.start()
+	task := s.file(api.NewItem{})
+	s.awaitNote("started")
+
+	s.link.cut(http.StatusNotFound) // as some proxies answer, and not to be taken for a refusal
+	s.note("finish")
+	s.until("the agent to finish", func() bool { return len(s.files("spool/*/finish.json")) == 1 })
+	stop()
+	require.Len(t, s.files("spool/*/finish.json"), 1)
+	session := s.ends(task, 1, api.StateLost)
+
+	s.link.mend()
+	s.start()
+
+	s.until("the spool to empty", func() bool { return len(s.files("spool/*")) == 0 })
+	assert.Equal(t, "Painted after 1 run.", s.get(task).Result)
+	assert.Equal(t, api.StatusDone, s.get(task).Status)
+	log, err := s.person.ReadLog(t.Context(), session.ID, api.LogQuery{})
+	require.NoError(t, err)
+	assert.Contains(t, log.Lines, "last line")
+}
+
+func TestAgentIsSuspendedWhileTheLeaseHasLapsed(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, shortLease)
+	s.script(`note pid $$; await finish; echo "Painted by $$."`)
+	s.config.Slots = 2 // the idle one must not claim the task from under the agent
+	s.start()
+	task := s.file(api.NewItem{})
+	pid := s.awaitNote("pid")
+
+	s.link.cut(http.StatusBadGateway)
+	s.until("the agent to be suspended", func() bool { return state(pid) == "T" })
+	session := s.ends(task, 1, api.StateLost)
+	s.note("finish")
+	s.link.mend()
+
+	s.until("the result", func() bool { return s.get(task).Result != "" })
+	assert.Equal(t, "Painted by "+pid+".", s.get(task).Result)
+	s.awaitLog(session.ID, "the agent carries on")
+}
+
+func TestAgentIsEndedOnceAnotherWorkerHasTheTask(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, shortLease)
+	s.script(`note pid $$; await never`)
+	s.start()
+	task := s.file(api.NewItem{})
+	pid := s.awaitNote("pid")
+	s.link.cut(http.StatusBadGateway)
+
+	other := *s
+	other.config.URL, other.config.DataDir = s.person.URL, t.TempDir()
+	other.script("echo Painted elsewhere.")
+	other.start()
+	s.ends(task, 2, api.StateDone)
+	s.link.mend()
+
+	s.until("the first agent to end", func() bool { return state(pid) == "" && len(s.files("spool/*")) == 0 })
+	assert.Equal(t, "Painted elsewhere.", s.get(task).Result)
+}
+
+func TestLostClaimReplyStrandsNothing(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 2*patience)
+	s.script("echo Painted.")
+	s.link.loseClaim.Store(true)
+	s.start()
+
+	s.ends(s.file(api.NewItem{}), 1, api.StateDone)
+
+	assert.False(t, s.link.loseClaim.Load())
+}
+
+func TestWorkerWaitsForItsServer(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.script("echo Painted.")
+	s.link.cut(http.StatusBadGateway)
+	s.start()
+	s.until("a second try", func() bool { return s.link.turnedAway.Load() > 1 })
+
+	s.link.mend()
+
+	s.ends(s.file(api.NewItem{}), 1, api.StateDone)
+}
