@@ -98,7 +98,7 @@ func (t Thread) textURL(passage Passage, seq int64) string {
 	if seq == 0 {
 		return t.url(path)
 	}
-	return t.url(path, "seq", strconv.FormatInt(seq, 10), "cursor", t.Cursor)
+	return t.url(path, "seq", strconv.FormatInt(seq, 10))
 }
 
 // state says in a few words where the item stands.

@@ -1,0 +1,91 @@
+// Package web serves the inbox to browsers.
+//
+// Every page is drawn here from the features' own functions, which make each
+// permission check. The scripts in static keep a page current by fetching it
+// again, and write through the JSON API under the same cookie.
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/route"
+	"github.com/intray/intray/web/static"
+	"github.com/intray/intray/web/view"
+)
+
+// policy lets a page run and load only our own files.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// site holds the handlers.
+type site struct {
+	srv *server.Server
+}
+
+// Mount adds the pages to the server.
+func Mount(srv *server.Server) {
+	s := site{srv}
+	compress := middleware.Gzip()
+	get := func(path string, handle echo.HandlerFunc) {
+		srv.Echo.Match([]string{http.MethodGet, http.MethodHead}, path, handle, compress, protect, explain)
+	}
+	post := func(path string, handle echo.HandlerFunc) { srv.Echo.POST(path, handle, protect, explain) }
+
+	get(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
+	get("/", s.home)
+	get("/signin/:secret", offerSignIn)
+	post("/signin/:secret", s.signIn)
+	post("/signout", s.signOut)
+
+	const workspace = "/w/:workspace"
+	get(workspace, s.inside(list(api.LaneInbox)))
+	for _, lane := range view.Lanes() {
+		get(workspace+"/"+string(lane), s.inside(list(lane)))
+	}
+	get(workspace+"/items/:id", s.inside(visit.thread))
+	get(workspace+"/items/:id/text/:name", s.inside(visit.text))
+	get(workspace+"/sessions/:id/log", s.inside(visit.log))
+	get(workspace+"/projects", s.inside(visit.projects))
+	post(workspace+"/sample", s.inside(visit.sample))
+}
+
+func protect(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set(echo.HeaderContentSecurityPolicy, policy)
+		header.Set(echo.HeaderXContentTypeOptions, "nosniff")
+		header.Set(echo.HeaderReferrerPolicy, "same-origin")
+		header.Set(echo.HeaderCacheControl, "no-store")
+		return next(c)
+	}
+}
+
+// explain turns an error into a page, unless a script asked for JSON.
+func explain(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := next(c)
+		switch {
+		case err == nil, c.Response().Committed, strings.Contains(c.Request().Header.Get(echo.HeaderAccept), "json"):
+			return err
+		case errors.Is(err, auth.ErrUnknown):
+			return render(c, http.StatusUnauthorized, view.SignedOut("You are signed out."))
+		}
+		problem := route.Explain(c.Request().Context(), err)
+		return render(c, problem.Status, view.Refusal(problem))
+	}
+}
+
+func render(c echo.Context, status int, page templ.Component) error {
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
+	c.Response().WriteHeader(status)
+	return page.Render(c.Request().Context(), c.Response())
+}
