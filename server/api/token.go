@@ -15,7 +15,7 @@ type Token struct {
 
 // Identity says what a token is.
 type Identity struct {
-	Kind      string `json:"kind" enum:"personal,agent,worker,session"`
+	Kind      string `json:"kind" enum:"personal,browser,agent,worker,session"`
 	Name      string `json:"name"`
 	Person    string `json:"person" doc:"The id of the person who made it."`
 	Workspace string `json:"workspace" doc:"The slug of its workspace."`

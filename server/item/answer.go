@@ -182,10 +182,15 @@ func (it *Item) Deliverable(now time.Time) []Pending {
 	return it.Pending[:end]
 }
 
-// Deliver records that answers have reached a session's agent.
-func (b *Board) Deliver(session api.Actor, answers []string) error {
+// Awaits reports whether the task's agent has yet to handle an answer.
+func (it *Item) Awaits(answer string) bool {
+	return slices.ContainsFunc(it.Pending, func(p Pending) bool { return p.Answer == answer })
+}
+
+// Deliver records that the answers which match have reached a session's agent.
+func (b *Board) Deliver(session api.Actor, match func(answer string) bool) error {
 	return b.play(session, func(m *move) error {
-		m.deliver(m.edit(TaskOf(session), api.EventDelivered).item, func(id string) bool { return slices.Contains(answers, id) })
+		m.deliver(m.edit(TaskOf(session), api.EventDelivered).item, match)
 		return nil
 	})
 }

@@ -52,19 +52,20 @@ type draft struct {
 	restated  []string // fields that the event holds even if their value is the same
 }
 
-// play runs a rule, settles what it touched and records the events.
+// play runs a rule that may refuse, behind the fence.
 func (b *Board) play(actor api.Actor, rule func(*move) error) error {
 	if actor.Kind == api.ActorSession && !b.holds(actor.ID) {
 		return api.Refuse(http.StatusUnauthorized, "This session has ended, so it can change nothing. Stop working.")
 	}
-	m := &move{board: b, actor: actor}
+	m := b.move(actor)
 	if err := rule(m); err != nil {
 		return err
 	}
-	m.settle()
 	m.commit()
 	return nil
 }
+
+func (b *Board) move(actor api.Actor) *move { return &move{board: b, actor: actor} }
 
 // get gives an item as the move has it so far, or nil. It must not be modified.
 func (m *move) get(id string) *Item {
@@ -108,8 +109,9 @@ func (m *move) begin(old, it *Item, why api.EventType) *draft {
 
 func (m *move) byPerson() bool { return m.actor.Kind == api.ActorPerson }
 
-// commit gives each changed item one sequence and one event.
+// commit settles the touched items, and gives each that changed one sequence and one event.
 func (m *move) commit() {
+	m.settle()
 	b := m.board
 	m.drafts = without(m.drafts, func(d *draft) bool {
 		return d.event.Text == "" && d.event.Answer == "" && d.restated == nil && differing(d.old, d.item) == nil

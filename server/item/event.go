@@ -77,11 +77,7 @@ func (it *Item) pick(names []string) json.RawMessage {
 	for _, name := range names {
 		values[name] = it.field(name).Interface()
 	}
-	encoded, err := json.Marshal(values)
-	if err != nil {
-		panic(err) // every field of an Item has a JSON form
-	}
-	return encoded
+	return encode(values)
 }
 
 // with gives a copy of the item in which each field named in change is replaced whole.

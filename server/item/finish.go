@@ -3,7 +3,6 @@ package item
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +15,6 @@ const MaxAttempts = 3
 const (
 	retryDelay = 2 * time.Second
 	maxCause   = 2000 // bytes of a cause that are kept with its session
-	maxLate    = 50   // late results remembered, so as to keep each once
 )
 
 // Finish ends a running session with its worker's report.
@@ -80,67 +78,4 @@ func (m *move) retry(d *draft, delay time.Duration, cause string) {
 		MaxAttempts, api.Clip(strings.TrimSpace(cause), maxCause))
 	d.restated = append(d.restated, "result")
 	task.Offer = m.serverOffer("Try again", "Close the task", api.ActionClose)
-}
-
-// Lost is what it takes to give a session back to the worker that lost it.
-type Lost struct {
-	Session Session `json:"session"`
-	Charged bool    `json:"charged,omitempty"` // the loss used an attempt
-}
-
-// Lapse requeues a task whose session's lease ran out. It uses an attempt only
-// if the session had neither changed anything nor logged.
-func (b *Board) Lapse(id string, epoch int, logged bool) error {
-	return b.play(System, func(m *move) error {
-		if !b.holds(SessionID(id, epoch)) {
-			return nil
-		}
-		const cause = "Its worker stopped answering."
-		d := m.edit(id, api.EventFinished)
-		task := d.item
-		lost := Lost{Session: *task.Session, Charged: !task.Session.Progress && !logged}
-		d.event.Text, task.Status = cause, api.StatusOpen
-		m.end(task, api.StateLost, cause)
-		if lost.Charged {
-			m.retry(d, 0, cause+" Check that the worker's machine is awake and online.")
-		} else {
-			task.queue(b.Now, 0)
-		}
-		if task.Session != nil {
-			task.Session.Lost = &lost
-		}
-		return nil
-	})
-}
-
-// Retake gives a lost session back to its worker, if nobody has claimed the
-// task since. Otherwise it does nothing.
-func (b *Board) Retake(worker api.Actor, id string, epoch int) error {
-	return b.play(worker, func(m *move) error {
-		it := m.get(id)
-		if it == nil || !it.Queued() || it.Epoch != epoch || it.Session.Lost == nil || it.Session.Lost.Session.Worker != worker.ID {
-			return nil
-		}
-		task, lost := m.edit(id, api.EventClaimed).item, it.Session.Lost
-		task.Session = new(lost.Session)
-		if lost.Charged {
-			task.Attempts = max(task.Attempts-1, 0)
-		}
-		m.Runs = append(m.Runs, Run{Item: id, Epoch: epoch, State: api.StateRunning})
-		return nil
-	})
-}
-
-// KeepLate puts a fenced session's result in the thread, once, and changes nothing else.
-func (b *Board) KeepLate(worker api.Actor, id string, epoch int, text string) error {
-	return b.play(worker, func(m *move) error {
-		if strings.TrimSpace(text) == "" || slices.Contains(m.get(id).Late, epoch) {
-			return nil
-		}
-		d := m.edit(id, api.EventCommented)
-		d.event.Text = paragraphs("This came from a session that had already ended:", text)
-		late := d.item.Late
-		d.item.Late = append(late[max(len(late)-maxLate, 0):], epoch)
-		return nil
-	})
 }

@@ -1,0 +1,75 @@
+-- name: ItemRepeats :many
+(SELECT id FROM items k WHERE k.workspace_id = @workspace_id AND k.open_key = @open_key AND k.open_key <> '' LIMIT 100)
+UNION ALL
+(SELECT id FROM items a WHERE a.workspace_id = @workspace_id AND a.ask_print = @ask_print AND a.ask_print <> '' LIMIT 100);
+
+-- A shelf is one project's items of one priority, and its place is its turn in
+-- the one order. The shelves are walked in turn, each over an index, until the
+-- page is full.
+-- name: ItemListLive :many
+SELECT shelf.place::bigint, i.entered, i.state
+FROM (
+    SELECT p.slug, priority, (CASE WHEN priority = 0 THEN 0 ELSE 1::bigint << 40 END) + p.rank::bigint * 4 + priority AS place
+    FROM project_ranks p, generate_series(0, 3) AS priority
+    WHERE p.workspace_id = @workspace_id
+    ORDER BY place
+) shelf
+CROSS JOIN LATERAL (
+    SELECT l.entered, l.state FROM unnest(@lanes::text[]) AS wanted
+    CROSS JOIN LATERAL (
+        SELECT entered, state FROM items
+        WHERE workspace_id = @workspace_id AND lane = wanted AND lane <> 'done'
+            AND project = shelf.slug AND items.priority = shelf.priority
+            AND entered < CASE WHEN shelf.place = @place::bigint THEN @entered::bigint ELSE 9223372036854775807 END
+            AND (@owner::text = '' OR owner IN ('', @owner::text))
+            AND (@pattern::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE @pattern::text)
+        ORDER BY entered DESC
+        LIMIT @most::integer
+    ) l
+) i
+WHERE shelf.place >= @place::bigint
+ORDER BY shelf.place, i.entered DESC
+LIMIT @most::integer;
+
+-- name: ItemListDone :many
+SELECT entered, state FROM items
+WHERE workspace_id = @workspace_id AND lane = 'done' AND entered < @entered
+    AND (@owner::text = '' OR owner IN ('', @owner::text))
+    AND (@pattern::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE @pattern::text)
+ORDER BY entered DESC
+LIMIT @most::integer;
+
+-- name: LaneCountGet :one
+SELECT
+    coalesce(sum(items) FILTER (WHERE lane = 'inbox'), 0)::bigint AS inbox,
+    coalesce(sum(items) FILTER (WHERE lane = 'working'), 0)::bigint AS working,
+    coalesce(sum(items) FILTER (WHERE lane = 'later'), 0)::bigint AS later,
+    coalesce(sum(items) FILTER (WHERE lane = 'done'), 0)::bigint AS done
+FROM lane_counts
+WHERE workspace_id = @workspace_id AND (@owner::text = '' OR owner IN ('', @owner::text));
+
+-- name: EventSizesAfter :many
+SELECT seq, size FROM events
+WHERE workspace_id = @workspace_id AND item_id = @item_id AND seq > @seq
+ORDER BY seq LIMIT @most::integer;
+
+-- name: EventSizesBefore :many
+SELECT seq, size FROM events
+WHERE workspace_id = @workspace_id AND item_id = @item_id AND seq < @seq
+ORDER BY seq DESC LIMIT @most::integer;
+
+-- name: EventLoad :many
+SELECT e.seq, e.type, e.at, e.actor_kind, e.actor_id, e.actor_name, e.answer_id, e.change, e.text
+FROM unnest(@seqs::bigint[]) AS wanted
+CROSS JOIN LATERAL (SELECT * FROM events WHERE workspace_id = @workspace_id AND seq = wanted LIMIT 1) e;
+
+-- name: EventLoadUndo :many
+SELECT seq, change, was FROM events WHERE workspace_id = @workspace_id AND seq = ANY(@seqs::bigint[]);
+
+-- name: AnswerSeq :one
+SELECT seq FROM answers WHERE workspace_id = @workspace_id AND item_id = @item_id AND id = @id;
+
+-- name: AnswerSizes :many
+SELECT id, due_at, octet_length(text)::integer AS size FROM answers
+WHERE workspace_id = @workspace_id AND item_id = @item_id AND seq > @seq AND (@withdrawn::boolean OR receipt <> 'withdrawn')
+ORDER BY seq LIMIT @most::integer;

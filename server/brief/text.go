@@ -1,0 +1,68 @@
+package brief
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/intray/intray/db/briefdb"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item"
+)
+
+// text is a brief being written. What people and agents wrote goes in only as a
+// fenced or quoted block, so that it can't pass for a part of the brief itself.
+type text struct{ strings.Builder }
+
+// fence adds words unchanged, inside a fence that they can't close.
+func (b *text) fence(words string) {
+	longest, run := 0, 0
+	for i := range len(words) {
+		if run++; words[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", max(longest+1, 3))
+	fmt.Fprintf(b, "\n%s\n%s\n%s\n", fence, words, fence)
+}
+
+func (b *text) quote(words string) {
+	fmt.Fprintf(b, "\n> %s\n", strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(words))
+}
+
+func (b *text) answer(task *item.Item, answer briefdb.AnswerQuoteRow) {
+	if answer.ItemID == task.ID {
+		fmt.Fprintf(b, "\n### %s replied\n", answer.ByName)
+		b.quote(answer.Text)
+		return
+	}
+	fmt.Fprintf(b, "\n### %s answered \"%s\"\n", answer.ByName, answer.Title)
+	b.quote(answer.Text)
+	if answer.Question != "" {
+		b.WriteString("\nThe question went on:\n")
+		b.fence(answer.Question)
+	}
+}
+
+// history adds the thread, less the answers that are new, held or withdrawn.
+func (b *text) history(task *item.Item, t thread) {
+	var past text
+	for _, entry := range t.entries {
+		switch answer := t.answers[entry.AnswerID]; {
+		case entry.AnswerID != "":
+			if !task.Awaits(answer.ID) && !task.Withholds(answer.ID) && answer.Receipt != string(api.ReceiptWithdrawn) {
+				past.answer(task, answer)
+			}
+		case entry.Text == "":
+		case entry.ActorKind == string(api.ActorSession):
+			past.WriteString("\n### From one of your sessions\n")
+			past.fence(entry.Text)
+		default:
+			fmt.Fprintf(&past, "\n### %s wrote\n", entry.ActorName)
+			past.fence(entry.Text)
+		}
+	}
+	if past.Len() > 0 {
+		b.WriteString("\n## The thread so far, oldest first\n" + past.String())
+	}
+}

@@ -1,0 +1,68 @@
+package inbox
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/route"
+)
+
+type (
+	countsInput struct {
+		Scope api.Scope `query:"scope" enum:"mine,team" doc:"Defaults to team."`
+	}
+	answersInput struct {
+		route.Target
+		api.AnswerQuery
+	}
+	eventsInput struct {
+		route.Target
+		api.EventQuery
+	}
+)
+
+// Routes adds the item calls to the API.
+func (s *Service) Routes(a *route.API) {
+	route.AddReply(a, route.Call{Name: "file-item", Route: "POST /w/{workspace}/items", Summary: "File an item", Status: http.StatusCreated, Also: http.StatusOK},
+		func(ctx context.Context, who auth.Principal, in *struct{ Body api.NewItem }) (*route.Reply[api.Filed], error) {
+			filed, err := s.File(ctx, who, in.Body)
+			if filed.Repeat {
+				return &route.Reply[api.Filed]{Status: http.StatusOK, Body: filed}, err
+			}
+			return &route.Reply[api.Filed]{Status: http.StatusCreated, Body: filed}, err
+		})
+	route.Add(a, route.Call{Name: "list-items", Route: "GET /w/{workspace}/items", Summary: "List items"},
+		func(ctx context.Context, who auth.Principal, in *api.ListQuery) (api.Page, error) {
+			return s.List(ctx, who, *in)
+		})
+	route.Add(a, route.Call{Name: "count-items", Route: "GET /w/{workspace}/counts", Summary: "Count the items in each lane"},
+		func(ctx context.Context, who auth.Principal, in *countsInput) (api.Counts, error) {
+			return s.Counts(ctx, who, in.Scope)
+		})
+	route.Add(a, route.Call{Name: "get-item", Route: "GET /w/{workspace}/items/{id}", Summary: "Read an item"},
+		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
+			return s.Get(ctx, who, in.ID)
+		})
+	route.Add(a, route.Call{Name: "patch-item", Route: "PATCH /w/{workspace}/items/{id}", Summary: "Change an item"},
+		func(ctx context.Context, who auth.Principal, in *route.Write[api.Patch]) (api.Patched, error) {
+			return s.Patch(ctx, who, in.ID, in.Body)
+		})
+	route.Add(a, route.Call{Name: "answer-item", Route: "POST /w/{workspace}/items/{id}/answers", Summary: "Answer an item", Status: http.StatusCreated},
+		func(ctx context.Context, who auth.Principal, in *route.Write[api.NewAnswer]) (api.Answer, error) {
+			return s.Answer(ctx, who, in.ID, in.Body)
+		})
+	route.Add(a, route.Call{Name: "list-answers", Route: "GET /w/{workspace}/items/{id}/answers", Summary: "Read or wait for an item's answers"},
+		func(ctx context.Context, who auth.Principal, in *answersInput) (api.Answers, error) {
+			return s.Answers(ctx, who, in.ID, in.AnswerQuery)
+		})
+	route.Add(a, route.Call{Name: "undo", Route: "POST /w/{workspace}/items/{id}/undo", Summary: "Take back my last action on an item"},
+		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
+			return s.Undo(ctx, who, in.ID)
+		})
+	route.Add(a, route.Call{Name: "list-events", Route: "GET /w/{workspace}/items/{id}/events", Summary: "Read an item's thread"},
+		func(ctx context.Context, who auth.Principal, in *eventsInput) (api.Events, error) {
+			return s.Events(ctx, who, in.ID, in.EventQuery)
+		})
+}

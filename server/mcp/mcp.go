@@ -1,0 +1,74 @@
+// Package mcp is the agents' door: the inbox's functions as MCP tools, over
+// streamable HTTP. It keeps no state, so any replica serves any call.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/inbox"
+	"github.com/intray/intray/server/queue"
+	"github.com/intray/intray/server/route"
+)
+
+// Service is the MCP endpoint.
+type Service struct {
+	Inbox *inbox.Service
+	Queue *queue.Service
+}
+
+// Routes adds the endpoint to the API.
+func (s *Service) Routes(a *route.API) {
+	server := sdk.NewServer(&sdk.Implementation{Name: "intray", Version: "1"}, &sdk.ServerOptions{
+		Instructions: "Intray is your team's inbox. Call get_brief first: it says how to work here and what your task is.",
+	})
+	s.addTools(server)
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: api.MaxRequest,
+		// That guard would refuse a reverse proxy on the same machine. Every call
+		// here needs a bearer token, which a rebound page doesn't have.
+		DisableLocalhostProtection: true,
+	})
+	a.AddRaw(route.Call{Name: "mcp", Route: "POST /w/{workspace}/mcp", Summary: "Call the agent tools"},
+		"MCP over streamable HTTP, for agent and session tokens.",
+		func(c echo.Context) error {
+			if err := access.Check(route.Caller(c.Request().Context()), access.UseTools); err != nil {
+				return err
+			}
+			handler.ServeHTTP(c.Response(), c.Request())
+			return nil
+		})
+}
+
+// add registers a tool. A string is its reply as it is, and anything else as JSON.
+func add[In any](server *sdk.Server, tool *sdk.Tool, run func(context.Context, auth.Principal, In) (any, error)) {
+	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		reply, err := run(ctx, route.Caller(ctx), in)
+		text, isText := reply.(string)
+		if err == nil && !isText {
+			text, err = encode(reply)
+		}
+		if err != nil {
+			return nil, nil, errors.New(strings.Join(strings.Fields(route.Explain(ctx, err).Detail), " "))
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
+	})
+}
+
+// encode gives JSON for a model to read, so with no more escapes than it needs.
+func encode(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return text.String(), err
+}

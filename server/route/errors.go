@@ -1,0 +1,77 @@
+package route
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db"
+	"github.com/intray/intray/server/api"
+)
+
+var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge,
+	"The request is over the limit of %d MiB, and each text in it may have 1 MiB. Send less.", api.MaxRequest>>20)
+
+const maxFaults = 5 // named in one refusal
+
+// huma has only this global hook for the form of its refusals.
+func init() {
+	huma.NewError = func(status int, message string, faults ...error) huma.StatusError {
+		if status == http.StatusRequestEntityTooLarge {
+			return errTooLarge
+		}
+		var named []string
+		for _, fault := range faults[:min(len(faults), maxFaults)] {
+			// The offending value is left out: it may be huge.
+			if detail, ok := errors.AsType[*huma.ErrorDetail](fault); ok {
+				named = append(named, detail.Location+": "+detail.Message)
+			}
+		}
+		if named != nil {
+			message = strings.Join(named, "; ")
+		}
+		return api.Refuse(status, "The request is not valid (%.1000s). See /openapi.json.", message)
+	}
+}
+
+// Explain gives the refusal that a caller should see for an error. Any cause
+// that is not the caller's goes to the log instead.
+func Explain(ctx context.Context, err error) *api.Problem {
+	if problem, ok := errors.AsType[*api.Problem](err); ok {
+		return problem
+	}
+	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return api.Refuse(refusal.Code, "%v. The calls are listed in /openapi.json.", refusal.Message)
+	}
+	switch {
+	case errors.Is(err, auth.ErrUnknown):
+		return api.Refuse(http.StatusUnauthorized, "The credential is missing, unknown or ended. Send a live token as Authorization: Bearer, or sign in again.")
+	case db.Unavailable(err):
+		if ctx.Err() == nil {
+			logger(ctx).Warn("The database is unavailable", "error", err)
+		}
+		return api.Refuse(http.StatusServiceUnavailable, "The server can't use its database just now. Try again; a write may have landed, so repeat it under the same Idempotency-Key.")
+	default:
+		logger(ctx).Error("A request failed", "error", err)
+		return api.Refuse(http.StatusInternalServerError, "The server failed at this request. Its log has the cause.")
+	}
+}
+
+// writeError is the echo error handler: every error leaves as a Problem.
+func writeError(err error, c echo.Context) {
+	problem := Explain(c.Request().Context(), err)
+	if c.Response().Committed {
+		return
+	}
+	header := c.Response().Header()
+	header.Set(echo.HeaderContentType, problem.ContentType(""))
+	if problem.Status == http.StatusUnauthorized {
+		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+	}
+	_ = c.JSON(problem.Status, problem) // the caller may have gone
+}

@@ -1,0 +1,133 @@
+// Package route is the frame of the JSON API: authentication, idempotency,
+// errors and OpenAPI. Each feature adds its own calls to it.
+package route
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server/api"
+)
+
+const (
+	root = "/api/v1"
+	// Workspace starts the path of every call that belongs to a workspace.
+	Workspace = "/w/{workspace}"
+
+	bodyTimeout = time.Minute
+)
+
+// API is the set of calls under /api/v1.
+type API struct {
+	huma  huma.API
+	group *echo.Group
+}
+
+// New adds an empty API, and its OpenAPI document, to e.
+func New(e *echo.Echo, guard *auth.Guard) *API {
+	config := huma.DefaultConfig("Intray", "1")
+	config.Info.Description = "A team's inbox for its coding agents."
+	config.Servers = []*huma.Server{{URL: root}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	// Leave out huma's own pages, which load scripts from elsewhere, and its $schema links.
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+
+	group := e.Group(root, authenticate(guard), idempotent)
+	a := &API{huma: humaecho.NewV4WithGroup(e, group, config), group: group}
+	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, a.huma.OpenAPI()) })
+	return a
+}
+
+// Call describes one call.
+type Call struct {
+	Name    string // its operation id
+	Route   string // such as "GET /w/{workspace}/items"
+	Summary string
+	Status  int // of success; 200 if zero
+	Also    int // another status of success, which the handler may choose
+}
+
+// Target is the input of a call on the thing that its path names.
+type Target struct {
+	ID string `path:"id"`
+}
+
+// Write is the input of a call that sends a body to the thing that its path names.
+type Write[Body any] struct {
+	Target
+	Body Body
+}
+
+// Reply is a call's JSON body and, if it is not the Call's own, its status.
+type Reply[Body any] struct {
+	Status int
+	Body   Body
+}
+
+// Add registers a call that replies with JSON.
+func Add[In, Out any](a *API, call Call, handle func(context.Context, auth.Principal, *In) (Out, error)) {
+	AddReply(a, call, func(ctx context.Context, who auth.Principal, in *In) (*Reply[Out], error) {
+		body, err := handle(ctx, who, in)
+		return &Reply[Out]{Status: max(call.Status, http.StatusOK), Body: body}, err
+	})
+}
+
+// AddEmpty registers a call that replies 204.
+func AddEmpty[In any](a *API, call Call, handle func(context.Context, auth.Principal, *In) error) {
+	AddReply(a, call, func(ctx context.Context, who auth.Principal, in *In) (*struct{}, error) {
+		return &struct{}{}, handle(ctx, who, in)
+	})
+}
+
+// AddReply registers a call whose handler shapes the whole reply.
+func AddReply[In, Out any](a *API, call Call, handle func(context.Context, auth.Principal, *In) (*Out, error)) {
+	huma.Register(a.huma, call.operation(), func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, Caller(ctx), in)
+		if err != nil {
+			return nil, Explain(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+// AddRaw registers a call that is not JSON in and JSON out, such as a stream.
+func (a *API) AddRaw(call Call, description string, handle echo.HandlerFunc) {
+	operation := call.operation()
+	operation.Responses["200"] = &huma.Response{Description: description}
+	a.huma.OpenAPI().AddOperation(&operation)
+	a.group.Add(operation.Method, pathParam.ReplaceAllString(operation.Path, ":$1"), handle)
+}
+
+var pathParam = regexp.MustCompile(`\{(\w+)\}`)
+
+func (call Call) operation() huma.Operation {
+	method, path, _ := strings.Cut(call.Route, " ")
+	operation := huma.Operation{
+		OperationID: call.Name, Method: method, Path: path, Summary: call.Summary, DefaultStatus: call.Status,
+		MaxBodyBytes: api.MaxRequest, BodyReadTimeout: bodyTimeout, Responses: map[string]*huma.Response{},
+	}
+	text := &huma.Schema{Type: huma.TypeString}
+	if strings.HasPrefix(path, Workspace) {
+		operation.Parameters = append(operation.Parameters,
+			&huma.Param{Name: "workspace", In: "path", Required: true, Schema: text, Description: "The workspace's slug."})
+	}
+	if slices.Contains(keyedMethods, method) {
+		operation.Parameters = append(operation.Parameters,
+			&huma.Param{Name: keyHeader, In: "header", Schema: text, Description: "Makes a repeat within 24 hours get the first reply, and change nothing."})
+	}
+	if call.Also != 0 {
+		operation.Responses[strconv.Itoa(call.Also)] = &huma.Response{Description: http.StatusText(call.Also)}
+	}
+	return operation
+}

@@ -1,0 +1,164 @@
+package stream
+
+import (
+	"sync"
+
+	"github.com/intray/intray/server/item"
+)
+
+// Topics that can be watched, besides an item's id.
+const (
+	// TopicQueue is woken when a task is waiting for a worker.
+	TopicQueue = "queue"
+	topicAll   = "all"
+)
+
+// keepBytes bounds a feed's recent changes. A stream that falls further behind reads the ledger.
+const keepBytes = 1 << 20
+
+// feed is one workspace's latest changes, and those who watch them.
+type feed struct {
+	workspaceID string
+
+	mu      sync.Mutex
+	started bool  // head is known
+	head    int64 // watchers have been woken for everything up to here
+	goal    int64 // the highest sequence heard of
+	reading bool  // a goroutine is reading the ledger towards the goal
+	used    bool  // watched since the last poll
+	watches map[string]map[*watch]struct{}
+
+	// The encoded changes that end at head, kept only while there are streams.
+	recent      [][]byte
+	recentBytes int
+	last        frame // built most recently, and likely to be what the next stream wants
+}
+
+func newFeed(workspaceID string) *feed {
+	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}}
+}
+
+// watch is one waiter's interest in a topic.
+type watch struct {
+	feed  *feed
+	topic string
+	woken chan struct{} // holds at most one signal, so waking never blocks
+}
+
+func (f *feed) watch(topic string) (w *watch, started bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	w = &watch{feed: f, topic: topic, woken: make(chan struct{}, 1)}
+	if f.watches[topic] == nil {
+		f.watches[topic] = map[*watch]struct{}{}
+	}
+	f.watches[topic][w], f.used = struct{}{}, true
+	return w, f.started
+}
+
+func (w *watch) close() {
+	f := w.feed
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if delete(f.watches[w.topic], w); len(f.watches[w.topic]) == 0 {
+		delete(f.watches, w.topic)
+	}
+}
+
+func (f *feed) start(head int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.started {
+		f.started, f.head = true, head
+	}
+}
+
+// abandoned reports whether nobody has watched since it was last asked.
+func (f *feed) abandoned() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	used := f.used
+	f.used = len(f.watches) > 0
+	return !used
+}
+
+// add takes the events that follow on from the head, and wakes their watchers.
+func (f *feed) add(events []item.Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	before, queued := f.head, false
+	for _, event := range events {
+		if !f.started || event.Seq != f.head+1 {
+			continue
+		}
+		f.head++
+		f.keep(event)
+		f.wake(event.Item.ID)
+		queued = queued || event.Item.Queued()
+	}
+	if queued {
+		f.wake(TopicQueue)
+	}
+	if f.head > before {
+		f.wake(topicAll)
+	}
+}
+
+func (f *feed) keep(event item.Event) {
+	if f.watches[topicAll] == nil {
+		f.recent, f.recentBytes = nil, 0
+		return
+	}
+	encoded := encode(event)
+	f.recent, f.recentBytes = append(f.recent, encoded), f.recentBytes+len(encoded)
+	for f.recentBytes > keepBytes {
+		f.recentBytes -= len(f.recent[0])
+		f.recent[0], f.recent = nil, f.recent[1:]
+	}
+}
+
+func (f *feed) wake(topic string) {
+	for w := range f.watches[topic] {
+		select {
+		case w.woken <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// frameAfter gives the next frame from memory, which is empty if there is
+// nothing newer. It reports false if the cursor is older than the feed remembers.
+func (f *feed) frameAfter(cursor int64) (frame, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	behind := f.head - cursor
+	switch {
+	case behind <= 0:
+		return frame{}, true
+	case behind > int64(len(f.recent)):
+		return frame{}, false
+	case f.last.after != cursor || f.last.through != f.head:
+		f.last = newFrame(cursor, f.recent[int64(len(f.recent))-behind:])
+	}
+	return f.last, true
+}
+
+// beginRead notes that a sequence exists, and reports whether the caller should start reading towards it.
+func (f *feed) beginRead(seq int64) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.goal = max(f.goal, seq)
+	if f.reading || !f.started || f.head >= f.goal {
+		return false
+	}
+	f.reading = true
+	return true
+}
+
+// nextRead gives the reader its position, or ends the reading if it has arrived or can't go on.
+func (f *feed) nextRead(able bool) (after int64, behind bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reading = able && f.head < f.goal
+	return f.head, f.reading
+}

@@ -1,0 +1,99 @@
+package stream
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/intray/intray/db/streamdb"
+	"github.com/intray/intray/server/ledger"
+)
+
+const (
+	pollEvery   = 2 * time.Second
+	relistenGap = time.Second
+)
+
+// Run follows the other replicas until ctx ends, and then ends every stream and long poll.
+func (h *Hub) Run(ctx context.Context) {
+	stop := context.AfterFunc(ctx, h.close)
+	defer stop()
+	for ctx.Err() == nil {
+		err := h.listen(ctx)
+		if ctx.Err() == nil {
+			h.log.Warn("Lost the connection that hears other replicas; polling until it is back", "error", err)
+			_ = h.poll(ctx) // the warning covers it
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(relistenGap):
+		}
+	}
+	h.close()
+}
+
+// listen hears notices on a connection of its own, until that fails. Between
+// them it polls, which covers any notice that was missed.
+func (h *Hub) listen(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, h.pool.Config().ConnConfig)
+	if err != nil {
+		return fmt.Errorf("connect: %w", err)
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	for {
+		// Repeating LISTEN changes nothing, and finds a connection that has died silently.
+		period, cancel := context.WithTimeout(ctx, pollEvery)
+		if _, err = conn.Exec(period, "LISTEN "+ledger.Channel); err == nil {
+			err = h.poll(ctx)
+		}
+		if err == nil {
+			err = h.hear(period, conn)
+		}
+		cancel()
+		if err != nil || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// hear passes notices on until ctx ends.
+func (h *Hub) hear(ctx context.Context, conn *pgx.Conn) error {
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if notification == nil {
+			if ctx.Err() != nil {
+				return nil
+			}
+			return fmt.Errorf("wait for a notice: %w", err)
+		}
+		notice, err := ledger.ParseNotice(notification.Payload)
+		if f := h.feed(notice.WorkspaceID); err == nil && f != nil && notice.Replica != h.replica {
+			h.reach(f, notice.Seq)
+		}
+	}
+}
+
+// poll drops the feeds that nobody watches, and brings the rest up to their heads.
+func (h *Hub) poll(ctx context.Context) error {
+	h.mu.Lock()
+	maps.DeleteFunc(h.feeds, func(_ string, f *feed) bool { return f.abandoned() })
+	watched := slices.Collect(maps.Keys(h.feeds))
+	h.mu.Unlock()
+	if watched == nil {
+		return nil
+	}
+	heads, err := streamdb.New(h.pool).HeadList(ctx, watched)
+	if err != nil {
+		return fmt.Errorf("read the heads: %w", err)
+	}
+	for _, head := range heads {
+		if f := h.feed(head.WorkspaceID); f != nil {
+			h.reach(f, head.Seq)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+version: "2"
+overrides:
+  go:
+    overrides:
+      - { db_type: timestamptz, go_type: time.Time }
+      - { db_type: pg_catalog.timestamptz, go_type: time.Time }
+      - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+      - { db_type: pg_catalog.timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+      - { db_type: pg_catalog.int4, go_type: int }
+      - { db_type: pg_catalog.int2, go_type: int }
+      - { db_type: integer, go_type: int }
+      - { db_type: int, go_type: int }
+      - { column: items.body, go_type: string }
+      - { column: items.note, go_type: string }
+      - { column: items.result, go_type: string }
+sql:
+  - &package
+    engine: postgresql
+    schema: migrations
+    queries: db/authdb
+    gen:
+      go: &go
+        out: db/authdb
+        sql_package: pgx/v5
+        omit_unused_structs: true
+        query_parameter_limit: 4
+        emit_pointers_for_null_types: true
+  - { <<: *package, queries: db/ledgerdb, gen: { go: { <<: *go, out: db/ledgerdb } } }
+  - { <<: *package, queries: db/inboxdb, gen: { go: { <<: *go, out: db/inboxdb } } }
+  - { <<: *package, queries: db/queuedb, gen: { go: { <<: *go, out: db/queuedb } } }
+  - { <<: *package, queries: db/projectdb, gen: { go: { <<: *go, out: db/projectdb } } }
+  - { <<: *package, queries: db/streamdb, gen: { go: { <<: *go, out: db/streamdb } } }
+  - { <<: *package, queries: db/briefdb, gen: { go: { <<: *go, out: db/briefdb } } }
