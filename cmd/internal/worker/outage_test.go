@@ -2,6 +2,8 @@ package worker_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -103,4 +105,16 @@ func TestWorkerWaitsForItsServer(t *testing.T) {
 	s.link.mend()
 
 	s.ends(s.file(api.NewItem{}), 1, api.StateDone)
+}
+
+func TestUnwritableSpoolGivesTheTaskBack(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.script("echo Painted.")
+	s.start()
+	s.ends(s.file(api.NewItem{}), 1, api.StateDone)
+	s.until("the spool to empty", func() bool { return len(s.files("spool/*")) == 0 })
+	require.NoError(t, os.Remove(filepath.Join(s.config.DataDir, "spool")))
+
+	assert.Contains(t, s.ends(s.file(api.NewItem{Title: "Paint the gate"}), 1, api.StateReleased).Cause, "spool")
 }

@@ -66,6 +66,9 @@ func newTransport() transport {
 		MaxIdleConnsPerHost: 16,
 		IdleConnTimeout:     time.Minute,
 		TLSHandshakeTimeout: 10 * time.Second,
+		// Over HTTP/2 a call that times out leaves its connection in use, even one
+		// that died while a laptop slept.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 5 * time.Second, PingTimeout: 5 * time.Second},
 	}}
 }
 

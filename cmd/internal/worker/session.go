@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/process"
 	"github.com/intray/intray/cmd/internal/worker/spool"
 	"github.com/intray/intray/server/api"
 )
+
+const diskRest = time.Minute
 
 // session is one claim, from its first heartbeat to the delivery of its finish.
 type session struct {
@@ -29,9 +32,10 @@ type session struct {
 func (w *worker) runSession(ctx context.Context, claim *api.Claim) {
 	entry, err := spool.Create(w.dir.spool(), claim.ID)
 	if err != nil {
-		// A worker that can't write to its disk would fail every task it took.
+		// The disk is at fault, not the task. The slot rests, or it would claim it again at once.
+		w.Log.Error("can't run a session", "session", claim.ID, "error", err)
 		_, _ = w.server.Finish(ctx, claim.ID, api.Finish{Outcome: api.StateReleased, Result: sentence(err)}) // or the lease runs out
-		w.halt(err)
+		sleep(ctx, diskRest)
 		return
 	}
 	running, end := context.WithCancelCause(ctx)

@@ -25,9 +25,9 @@ type Program struct {
 	Dir  string
 	Env  []string
 
-	// Feed writes the program's input, which is closed when Feed returns. Once
-	// the program is gone, ctx ends and writes fail.
-	Feed func(ctx context.Context, stdin io.Writer)
+	// Feed writes the program's input, which is closed when Feed returns if not
+	// before. Once the program is gone, ctx ends and writes fail.
+	Feed func(ctx context.Context, stdin io.WriteCloser)
 	// Stdout and Stderr are closed after the last write.
 	Stdout, Stderr io.WriteCloser
 }

@@ -35,7 +35,7 @@ func start(ctx context.Context, t *testing.T, tree *process.Tree, script string)
 	t.Helper()
 	lines, done := make(chan string, 1), make(chan error, 1)
 	program := shell(t, "read go; "+script)
-	program.Feed = func(_ context.Context, stdin io.Writer) { _, _ = io.WriteString(stdin, "go\n") }
+	program.Feed = func(_ context.Context, stdin io.WriteCloser) { _, _ = io.WriteString(stdin, "go\n") }
 	program.Stdout = process.NewLines(20, func(line []byte) { lines <- string(line) })
 	go func() { done <- tree.Run(ctx, program) }()
 	pid, err := strconv.Atoi(<-lines)
@@ -47,7 +47,7 @@ func shell(t *testing.T, script string) process.Program {
 	t.Helper()
 	return process.Program{
 		Path: "/bin/sh", Args: []string{"-c", script}, Dir: t.TempDir(), Env: []string{"PATH=/usr/bin:/bin"},
-		Feed: func(context.Context, io.Writer) {}, Stdout: &process.Head{}, Stderr: &process.Head{},
+		Feed: func(context.Context, io.WriteCloser) {}, Stdout: &process.Head{}, Stderr: &process.Head{},
 	}
 }
 
@@ -132,7 +132,7 @@ func TestRunReportsExitsAndIgnoresUnreadInput(t *testing.T) {
 	t.Parallel()
 	tree := process.NewTree(t.TempDir())
 	program := shell(t, "exit 3")
-	program.Feed = func(_ context.Context, stdin io.Writer) { _, _ = stdin.Write(make([]byte, 8<<20)) }
+	program.Feed = func(_ context.Context, stdin io.WriteCloser) { _, _ = stdin.Write(make([]byte, 8<<20)) }
 	assert.EqualError(t, tree.Run(t.Context(), program), "exit status 3")
 
 	program.Path = "/no/such/program"

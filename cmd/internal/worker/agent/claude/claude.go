@@ -63,10 +63,20 @@ func (r Runtime) converse(ctx context.Context, job agent.Job, rules permissions,
 			"--replay-user-messages", "--permission-prompt-tool", "stdio",
 		}, rules.args(), args),
 		Dir:    job.Checkout.Dir,
-		Env:    slices.Concat([]string{"DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1"}, job.Env),
-		Feed:   talk.input.feed,
+		Env:    slices.Concat(defaultEnv(), job.Env),
+		Feed:   talk.feed,
 		Stdout: process.NewLines(maxEvent, talk.hear),
 		Stderr: process.NewLines(api.MaxLogLine+1, talk.hearComplaint),
 	})
 	return talk.outcome(err)
+}
+
+func defaultEnv() []string {
+	return []string{
+		"DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
+		// A session ends with its turn, so the model must not count on being woken later.
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		// Its memory would carry one task's text into others, outside the permit.
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+	}
 }

@@ -116,3 +116,51 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		})
 	}
 }
+
+func TestAnswersDuringAToolMakeOnePrompt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, agent.PermitAll)
+	answered := make(chan struct{})
+	s.job.Answered = answered
+	answerTwice := func(request modeltest.Request) modeltest.Reply {
+		answered <- struct{}{}
+		answered <- struct{}{}
+		return bash("sleep 1")(request)
+	}
+
+	// The prompt joins the turn, or on a very busy machine starts another.
+	output, err := s.run(getBrief, answerTwice, modeltest.Say("Painted."), modeltest.Say("Painted."))
+
+	require.NoError(t, err)
+	assert.Equal(t, "Painted.", output)
+	requests := s.Requests()
+	assert.Equal(t, 1, strings.Count(requests[len(requests)-1].Body, "A person has answered."))
+}
+
+func TestBackgroundCommandDoesNotHoldTheSession(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, agent.PermitAll)
+	s.job.Env = append(s.job.Env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=0")
+
+	output, err := s.run(modeltest.Call("Bash", map[string]any{"command": "tail -f /dev/null", "run_in_background": true}), modeltest.Say("It is serving."))
+
+	require.NoError(t, err)
+	assert.Equal(t, "It is serving.", output)
+	assert.Contains(t, s.Requests()[1].ToolResult(), "running in background")
+}
+
+func TestDamagedConversationStartsAfresh(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, agent.PermitAsk)
+	_, err := s.run(modeltest.Say("First words."))
+	require.NoError(t, err)
+	transcripts, err := filepath.Glob(filepath.Join(s.install.Home, ".claude", "projects", "*", "*.jsonl"))
+	require.NoError(t, err)
+	require.Len(t, transcripts, 1)
+	write(t, transcripts[0], "\x00{")
+
+	output, err := s.run(modeltest.Say("Second words."))
+
+	require.NoError(t, err)
+	assert.Equal(t, "Second words.", output)
+}

@@ -7,15 +7,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/server/api"
 )
 
-// maxQuote bounds the words of Claude Code's that a failure quotes.
-const maxQuote = 1000
+const (
+	// maxQuote bounds the words of Claude Code's that a failure quotes.
+	maxQuote = 1000
+	// exitWait is how long Claude Code has to exit after its last turn. It would
+	// wait for ever for a command in the background.
+	exitWait = 5 * time.Second
+)
 
 //nolint:staticcheck // these begin with a product's name
 var (
@@ -23,6 +30,7 @@ var (
 		"Run `claude auth login` as the worker's user, or set a key and start the worker with `--pass-env ANTHROPIC_API_KEY`")
 	errNoTools    = errors.New("Claude Code couldn't connect to Intray's tools. Check that the worker's --url can be reached from it, without a proxy in the way")
 	errNotResumed = errors.New("Claude Code couldn't load the conversation")
+	errLingered   = errors.New("Claude Code didn't exit")
 	errProtocol   = errors.New("Claude Code stopped following its protocol. Check that the worker has a current version")
 )
 
@@ -42,6 +50,17 @@ type conversation struct {
 
 func newConversation(job agent.Job, rules permissions, abort context.CancelCauseFunc) *conversation {
 	return &conversation{job: job, rules: rules, abort: abort, input: input{job.Answered, make(chan signal, inputBacklog)}}
+}
+
+// feed writes Claude Code's input, closes it, and ends a process that stays on.
+func (c *conversation) feed(ctx context.Context, stdin io.WriteCloser) {
+	c.input.write(ctx, stdin)
+	_ = stdin.Close()
+	select {
+	case <-ctx.Done():
+	case <-time.After(exitWait):
+		c.abort(errLingered)
+	}
 }
 
 func (c *conversation) hear(line []byte) {
@@ -144,7 +163,7 @@ func (c *conversation) outcome(exit error) (string, error) {
 	switch {
 	case c.failure != nil:
 		return c.lastWords, c.failure
-	case c.finished && exit == nil:
+	case c.finished && (exit == nil || errors.Is(exit, errLingered)):
 		return c.lastWords, nil
 	default:
 		return c.lastWords, fmt.Errorf("Claude Code ended before it had finished (%w). %s", //nolint:staticcheck // a product's name

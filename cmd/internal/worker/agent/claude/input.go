@@ -38,9 +38,9 @@ func (in input) send(s signal) bool {
 	}
 }
 
-// feed writes until a turn ends with no prompt left unread. While one is unread
+// write goes on until a turn ends with no prompt left unread. While one is unread
 // a new answer needs no other, since that one leads to get_brief as well.
-func (in input) feed(ctx context.Context, stdin io.Writer) {
+func (in input) write(ctx context.Context, stdin io.Writer) {
 	encoder := json.NewEncoder(stdin)
 	unread := true
 	err := encoder.Encode(prompt(openingPrompt))

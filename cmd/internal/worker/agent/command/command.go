@@ -44,7 +44,7 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 			"INTRAY_WORKSPACE=" + job.Server.Workspace,
 			"INTRAY_ITEM=" + job.Item,
 		}),
-		Feed:   func(_ context.Context, stdin io.Writer) { _, _ = io.WriteString(stdin, job.Brief) }, // it need not read
+		Feed:   func(_ context.Context, stdin io.WriteCloser) { _, _ = io.WriteString(stdin, job.Brief) }, // it need not read
 		Stdout: stdout, Stderr: stderr,
 	})
 	output := strings.TrimSpace(api.Clip(stdout.String(), api.MaxText))
