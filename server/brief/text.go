@@ -31,7 +31,8 @@ func (b *text) quote(words string) {
 }
 
 func (b *text) answer(task *item.Item, answer briefdb.AnswerQuoteRow) {
-	if answer.ItemID == task.ID {
+	// A teammate may have rewritten the question, so it waits for the sponsor's yes too.
+	if answer.ItemID == task.ID || task.Vetting() {
 		fmt.Fprintf(b, "\n### %s replied\n", answer.ByName)
 		b.quote(answer.Text)
 		return

@@ -32,21 +32,21 @@ func (it *Item) Host() string {
 	return it.Sponsor
 }
 
-// vetting reports whether the task holds teammates' words and is not running on a shared worker.
-func (it *Item) vetting() bool {
+// Vetting reports whether the task holds teammates' words and is not running on a shared worker.
+func (it *Item) Vetting() bool {
 	return it.Unvetted != nil && it.Session != nil && !it.Session.Shared
 }
 
-func (it *Item) needsConsent() bool { return it.vetting() && it.Unvetted.Offer != nil }
+func (it *Item) needsConsent() bool { return it.Vetting() && it.Unvetted.Offer != nil }
 
 // Withholds reports whether an answer must be kept from the task's session.
 func (it *Item) Withholds(answer string) bool {
-	return it.vetting() && slices.Contains(it.Unvetted.Answers, answer)
+	return it.Vetting() && slices.Contains(it.Unvetted.Answers, answer)
 }
 
 // Briefed gives the wording that the task's session may be told.
 func (it *Item) Briefed() Wording {
-	if it.vetting() && it.Unvetted.Was != nil {
+	if it.Vetting() && it.Unvetted.Was != nil {
 		return *it.Unvetted.Was
 	}
 	return it.wording()

@@ -70,8 +70,8 @@ func (p *patch) start(when api.Start) {
 	case it.Proposed:
 		p.allow("start", "a proposal starts when a person picks Run")
 	default:
-		if p.actor.ID == it.Sponsor {
-			it.Unvetted = nil
+		if p.actor.ID == it.Sponsor && it.Unvetted != nil {
+			it.Unvetted, p.action.Final = nil, true // it is the yes to teammates' words
 		}
 		p.wake(it, 0)
 	}

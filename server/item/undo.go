@@ -99,7 +99,10 @@ func (m *move) takeBack(it *Item, action *Action, event Event) error {
 		m.stop(it, m.actor.Name+" undid it.")
 	}
 	if it.Closed {
-		it.Status, it.Offer = api.StatusDone, nil
+		it.Status = api.StatusDone
+	}
+	if it.Closed || it.Proposed {
+		it.Offer = nil // whatever an agent has offered meanwhile; a proposal gets its own again
 	}
 	it.Last = nil
 	return nil
