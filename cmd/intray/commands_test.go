@@ -61,7 +61,7 @@ func TestAddTakesItsFlagsAndPipedText(t *testing.T) {
 	_, err := m.owner().CreateProject(t.Context(), api.Project{Slug: "shop"})
 	require.NoError(t, err)
 
-	parent := m.pipe("\xef\xbb\xbfFirst line.\r\nSecond line.", "add", "Fix", "the", "till")
+	parent := m.pipe("\xef\xbb\xbfFirst line.\r\nSecond line.\r\n\r\n", "add", "Fix", "the", "till")
 	item := runJSON[shown](m, "show", parent).Item
 	assert.Equal(t, "Fix the till", item.Title)
 	assert.Equal(t, "First line.\nSecond line.", item.Body)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +59,27 @@ func TestAnAnswerAcknowledgedJustBeforeSIGKILLGetsOneFollowUp(t *testing.T) {
 	m.serve("--no-worker")
 	m.worker(m.owner(), command)
 	assertOneFollowUp(m, task, question, "Three spaces, oddly.")
+}
+
+func TestAWorkerThatOutlivesTheServerRunsTheFollowUpOnce(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	// The kill may swallow a claim's reply, and that session has to lapse.
+	flags := []string{"--no-worker", "--lease=3s"}
+	server := m.serve(flags...)
+	runs := filepath.Join(m.home, "runs")
+	m.worker(m.owner(), "--command=asker="+m.script("echo run >>'"+runs+"'"+asker))
+	task, question := awaitQuestion(m)
+
+	_, err := m.owner().Answer(t.Context(), question, api.NewAnswer{Text: "Three spaces, oddly."})
+	server.kill()
+	require.NoError(t, err)
+
+	m.serve(append(flags, server.addr())...)
+	assert.Contains(t, awaitLane(t, m.owner(), task, api.LaneInbox).Result, "Three spaces, oddly.")
+	log, err := os.ReadFile(runs)
+	require.NoError(t, err)
+	assert.Equal(t, "run\nrun\n", string(log))
 }
 
 func TestAQuestionOutlivesRestartsAndHoldsNoSlot(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -160,4 +161,20 @@ func TestAnEmptyVariableMeansTheDefault(t *testing.T) {
 	m.serve("--no-worker")
 	m.run("ls")
 	assert.Equal(t, "main", m.owner().Workspace)
+}
+
+func TestAFirstStartMayBeCutShort(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t).with("INTRAY_ADDR=127.0.0.1:0")
+	draft := filepath.Join(m.dataDir(), "postgres", "data.new")
+	for _, end := range []func(*daemon){(*daemon).interrupt, (*daemon).kill} {
+		server := m.start("serve")
+		require.Eventually(t, func() bool {
+			_, err := os.Stat(filepath.Join(draft, "PG_VERSION"))
+			return err == nil
+		}, patience, time.Millisecond, "initdb gives no other sign of being under way")
+		end(server)
+	}
+	m.serve()
+	m.run("add", "--later", "Begin")
 }

@@ -99,6 +99,9 @@ func (c *cluster) create(ctx context.Context) error {
 	if err == nil {
 		err = <-done
 	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("create the database: %w", ctx.Err())
+	}
 	if err != nil {
 		return fmt.Errorf("create the database with %s: %w\n%s", initdb.Path, err, output.String())
 	}

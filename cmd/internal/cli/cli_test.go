@@ -20,7 +20,7 @@ func TestEveryFlagHasAVariableAndIsDocumented(t *testing.T) {
 		if flag, ok := node.(*kong.Flag); ok && flag.Name != "help" {
 			flags++
 			assert.Equal(t, []string{"INTRAY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}, flag.Envs)
-			assert.True(t, strings.Contains(string(docs), "--"+flag.Name), "docs/commands.md lacks --%s", flag.Name)
+			assert.Contains(t, string(docs), "--"+flag.Name)
 		}
 		return next(nil)
 	}))

@@ -39,7 +39,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
-	return c.Database.withDatabase(ctx, private.Start, func(d database) error {
+	err := c.Database.withDatabase(ctx, private.Start, func(d database) error {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Addr)
 		if err != nil {
 			return fmt.Errorf("%w; choose another address with --addr", err)
@@ -69,6 +69,10 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
 		return c.supervise(ctx, srv, listener, here)
 	})
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil // told to stop while still starting
+	}
+	return err
 }
 
 // supervise runs the parts until ctx ends or one fails. The local worker stops

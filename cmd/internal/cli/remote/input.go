@@ -31,7 +31,10 @@ func readText(r io.Reader) (string, error) {
 	if len(text) > api.MaxText {
 		return "", fmt.Errorf("the text is longer than the limit of %d MiB", api.MaxText>>20)
 	}
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	if strings.ContainsRune(text, 0) {
+		return "", errors.New("the text holds a NUL byte, so it is binary or not UTF-8")
+	}
+	if !utf8.ValidString(text) {
 		return "", errors.New("the text is not UTF-8: save it as UTF-8, or convert it with iconv")
 	}
 	return text, nil
@@ -46,7 +49,7 @@ func flagText(value string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read standard input: %w", err)
 	}
-	return text, nil
+	return strings.TrimRight(text, " \t\n"), nil
 }
 
 // stdinIsRedirected reports whether standard input is a pipe or a file.

@@ -30,7 +30,7 @@ func TestTextThatWouldBeDamagedIsRefused(t *testing.T) {
 	t.Parallel()
 	for saved, want := range map[string]string{
 		"caf\xe9":                             "not UTF-8",
-		"a\x00b\x00":                          "not UTF-8",
+		"a\x00b\x00":                          "NUL byte",
 		strings.Repeat("x", api.MaxText+1):    "limit of 1 MiB",
 		strings.Repeat("\r\n", api.MaxText+1): "limit of 1 MiB",
 	} {

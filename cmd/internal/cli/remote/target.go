@@ -17,7 +17,7 @@ import (
 // Target is the flags that select a server. The token itself is no flag, since
 // any user of the machine can read a command line.
 type Target struct {
-	URL       string `help:"The server's URL. Defaults to the server running on the data directory."`
+	URL       string `help:"The server's URL. Defaults to the server running on the data directory." placeholder:"URL"`
 	TokenFile string `help:"A file that holds the token, in place of INTRAY_TOKEN." placeholder:"FILE" type:"path"`
 	Workspace string `help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
 	Data      string `help:"The data directory." placeholder:"DIR" type:"path"`
