@@ -13,13 +13,14 @@ PKG ?= ./...
 
 run: build
 	@$(if $(INTRAY_DATABASE_URL)$(findstring --database-url,$(ARGS)),true,.tools/need postgres)
+	@.tools/need git sandbox || echo "Going on without it: agents may be unable to clone or to run commands."
 	@exec bin/intray serve $(ARGS)
 
 build:
 	go build -o bin/intray ./cmd/intray
 
 test: $(NODE_STAMP)
-	@.tools/need postgres chromium git cc
+	@.tools/need postgres chromium git cc sandbox ps
 	go test -race $(ARGS) $(PKG)
 
 lint: lint-generated lint-go lint-web

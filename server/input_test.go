@@ -89,7 +89,7 @@ func TestTextStaysTextAndCanBeFound(t *testing.T) {
 		assert.Len(t, page.Items, found, q)
 	}
 	claim, _ := w.claim(w.Worker())
-	assert.True(t, strings.Contains(claim.Brief, "\n````\n"+body+"\n````\n"))
+	assert.Equal(t, 1, strings.Count(claim.Brief, "\n````\n"+body+"\n````\n"))
 }
 
 func TestAThreadOfLongTextsComesInPages(t *testing.T) {

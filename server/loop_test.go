@@ -60,7 +60,9 @@ func TestOfTwoPicksAtOnceOneWinsAndTheOtherIsToldWho(t *testing.T) {
 			picks   sync.WaitGroup
 		)
 		for i, person := range people {
-			picks.Go(func() { answers[i], errs[i] = person.Answer(t.Context(), ask.ID, api.NewAnswer{Offer: ask.Offer.ID, Option: i + 1}) })
+			picks.Go(func() {
+				answers[i], errs[i] = person.Answer(t.Context(), ask.ID, api.NewAnswer{Offer: ask.Offer.ID, Option: i + 1})
+			})
 		}
 		picks.Wait()
 		winner := 0

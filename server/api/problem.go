@@ -8,7 +8,7 @@ import (
 
 // Problem is a refusal, in the form of RFC 9457. The rules return it, the
 // server sends it and the client returns it again.
-type Problem struct {
+type Problem struct { //nolint:errname // the RFC's name for it
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Detail string `json:"detail" doc:"What went wrong and what to do about it."`

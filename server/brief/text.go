@@ -10,7 +10,7 @@ import (
 )
 
 // text is a brief being written. What people and agents wrote goes in only as a
-// fenced or quoted block, so that it can't pass for a part of the brief itself.
+// fenced block, so that it can't pass for a part of the brief itself.
 type text struct{ strings.Builder }
 
 // fence adds words unchanged, inside a fence that they can't close.
@@ -26,19 +26,15 @@ func (b *text) fence(words string) {
 	fmt.Fprintf(b, "\n%s\n%s\n%s\n", fence, words, fence)
 }
 
-func (b *text) quote(words string) {
-	fmt.Fprintf(b, "\n> %s\n", strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(words))
-}
-
 func (b *text) answer(task *item.Item, answer briefdb.AnswerQuoteRow) {
 	// A teammate may have rewritten the question, so it waits for the sponsor's yes too.
 	if answer.ItemID == task.ID || task.Vetting() {
 		fmt.Fprintf(b, "\n### %s replied\n", answer.ByName)
-		b.quote(answer.Text)
+		b.fence(answer.Text)
 		return
 	}
 	fmt.Fprintf(b, "\n### %s answered \"%s\"\n", answer.ByName, answer.Title)
-	b.quote(answer.Text)
+	b.fence(answer.Text)
 	if answer.Question != "" {
 		b.WriteString("\nThe question went on:\n")
 		b.fence(answer.Question)

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,20 +55,17 @@ func (h *Hub) listen(ctx context.Context) error {
 			err = h.hear(period, conn)
 		}
 		cancel()
-		if err != nil || ctx.Err() != nil {
+		if !errors.Is(err, context.DeadlineExceeded) || conn.IsClosed() {
 			return err
 		}
 	}
 }
 
-// hear passes notices on until ctx ends.
+// hear passes notices on until ctx ends or the connection fails.
 func (h *Hub) hear(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if notification == nil {
-			if ctx.Err() != nil {
-				return nil
-			}
 			return fmt.Errorf("wait for a notice: %w", err)
 		}
 		notice, err := ledger.ParseNotice(notification.Payload)

@@ -48,7 +48,7 @@ func (l local) runWorker(ctx context.Context, flags agentFlags) error {
 	if err != nil {
 		return fmt.Errorf("keep the local worker's token: %w", err)
 	}
-	config := flags.config(filepath.Join(l.dir, localWorkerDir), l.log)
+	config := flags.config(l.dir, localWorkerDir, l.log)
 	config.URL, config.Workspace, config.Token = l.url, l.owner.Workspace, token
 	config.AllowLocalRepos = true
 

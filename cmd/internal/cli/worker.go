@@ -33,8 +33,17 @@ func (f agentFlags) validate() error {
 	return nil
 }
 
-func (f agentFlags) config(dataDir string, log *slog.Logger) worker.Config {
-	return worker.Config{DataDir: dataDir, Slots: f.Slots, Permit: f.Permit, Commands: f.Command, PassEnv: f.PassEnv, Log: log}
+// config sets up a worker in a folder of the data directory. The rest of that
+// directory, and the default one, may hold a server's tokens and database.
+func (f agentFlags) config(dataDir, folder string, log *slog.Logger) worker.Config {
+	hide := []string{dataDir}
+	if usual, err := datadir.Resolve(""); err == nil && usual != dataDir {
+		hide = append(hide, usual)
+	}
+	return worker.Config{
+		DataDir: filepath.Join(dataDir, folder), Hide: hide,
+		Slots: f.Slots, Permit: f.Permit, Commands: f.Command, PassEnv: f.PassEnv, Log: log,
+	}
 }
 
 type workerCommand struct {
@@ -57,8 +66,11 @@ func (c *workerCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	config := c.Agents.config(filepath.Join(dir, workerDir), log)
+	config := c.Agents.config(dir, workerDir, log)
 	config.URL, config.Workspace, config.Token = client.URL, client.Workspace, client.Token
 	config.AllowRepos = c.AllowRepo
+	if c.TokenFile != "" {
+		config.Hide = append(config.Hide, c.TokenFile)
+	}
 	return worker.Run(ctx, config)
 }

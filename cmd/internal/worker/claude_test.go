@@ -51,7 +51,7 @@ func TestClaudeAsksAndResumesWithTheAnswer(t *testing.T) {
 	assert.FileExists(t, paint)
 	requests := model.Requests()
 	assert.Contains(t, requests[1].ToolResult(), "Paint the shed")
-	assert.Contains(t, requests[4].ToolResult(), "> Brick red")
+	assert.Contains(t, requests[4].ToolResult(), "```\nBrick red\n```")
 	assert.Equal(t, requests[0].Conversation, requests[4].Conversation)
 	assert.Contains(t, requests[3].Body, "I asked about the colour.")
 }

@@ -4,11 +4,12 @@
 set -eu
 intray=$1
 
-# The first line of the last answer in the brief, if there is one.
+# The first line of the last answer in the brief, if there is one. Each answer
+# is a heading, an empty line, and its words in a fence.
 answer=$(awk '
 	/^## / { inside = ($0 == "## Answers to act on"); next }
-	inside && /^### / { wanted = 1; next }
-	inside && wanted && /^> / { answer = substr($0, 3); wanted = 0 }
+	inside && /^### / { wanted = NR + 3 }
+	NR == wanted { answer = $0 }
 	END { print answer }
 ')
 
