@@ -11,7 +11,7 @@ import (
 const (
 	questionMarks = "?？؟"
 	unspacedStops = "。！？｡" // no space needs to follow these
-	stops         = ".!।۔" + questionMarks + unspacedStops
+	stops         = ".!?؟।۔" + unspacedStops
 	closers       = `"')]”’»」』）`
 )
 

@@ -66,8 +66,15 @@ func TestFold(t *testing.T) {
 		assert.Equal(t, prose.Fold(same[0]), prose.Fold(same[1]))
 	}
 	for _, different := range [][2]string{
-		{"合并吗？", "删除吗？"}, {"Use C++?", "Use C?"}, {"Use C#?", "Use C?"}, {"👍?", "👎?"},
-		{"Ship 1.2?", "Ship 12?"}, {"Set -1?", "Set 1?"}, {"Cut 5%?", "Cut 5?"}, {"???", "!!!"}, {"कल", "काल"},
+		{"合并吗？", "删除吗？"},
+		{"Use C++?", "Use C?"},
+		{"Use C#?", "Use C?"},
+		{"👍?", "👎?"},
+		{"Ship 1.2?", "Ship 12?"},
+		{"Set -1?", "Set 1?"},
+		{"Cut 5%?", "Cut 5?"},
+		{"???", "!!!"},
+		{"कल", "काल"},
 	} {
 		assert.NotEqual(t, prose.Fold(different[0]), prose.Fold(different[1]))
 	}
