@@ -18,11 +18,15 @@ import (
 	"github.com/intray/intray/server/item/prose"
 )
 
+// What a text may cost, for each byte that may be shown of it.
 const (
-	budgetPerByte = 250 // of prose.Affordable's; ordinary text takes well under half
-	maxDepth      = 24
-	maxGrowth     = 16 // a link defined once can be used thousands of times
+	budgetPerByte   = 250 // of prose.Affordable's
+	bytesPerLine    = 32  // a browser takes seconds over tens of thousands of lines
+	bytesPerElement = 16
+	maxGrowth       = 16 // a link defined once can be used thousands of times
 )
+
+const maxDepth = 24
 
 var engine = goldmark.New(
 	goldmark.WithParser(prose.NewParser()),
@@ -37,7 +41,7 @@ var engine = goldmark.New(
 // whether that was all of it. Markup too tangled to lay out is shown as typed.
 func Render(source string, limit int) (markup string, whole bool) {
 	source = strings.TrimPrefix(source, "\uFEFF")
-	start := api.Clean(prose.Affordable(source[:min(len(source), limit)], limit*budgetPerByte))
+	start := api.Clean(prose.Affordable(head(source, limit), limit*budgetPerByte))
 	whole = len(source) <= limit && start == api.Clean(source)
 	if !whole {
 		start = strings.TrimSuffix(start, "\uFFFD") + "…"
@@ -46,24 +50,40 @@ func Render(source string, limit int) (markup string, whole bool) {
 	data := []byte(start)
 	root := engine.Parser().Parse(text.NewReader(data))
 	var out strings.Builder
-	if tangled(root, limit*maxGrowth) || engine.Renderer().Render(&out, data, root) != nil {
+	if tangled(root, limit) || engine.Renderer().Render(&out, data, root) != nil {
 		return "<pre>" + html.EscapeString(start) + "</pre>", whole
 	}
 	return out.String(), whole
 }
 
-// tangled reports whether a document nests too deeply, or has links that come
-// to more than so many bytes.
-func tangled(root ast.Node, linkBytes int) bool {
-	depth, deepest := 0, 0
+// head gives the start of source that keeps to limit, in bytes and in lines.
+func head(source string, limit int) string {
+	source = source[:min(len(source), limit)]
+	lines := 0
+	for i := range len(source) {
+		if source[i] == '\n' || source[i] == '\r' && !strings.HasPrefix(source[i:], "\r\n") {
+			if lines++; lines*bytesPerLine > limit {
+				return source[:i]
+			}
+		}
+	}
+	return source
+}
+
+// tangled reports whether a document nests too deeply, or would make far more
+// HTML than limit bytes of ordinary text do.
+func tangled(root ast.Node, limit int) bool {
+	var depth, deepest, elements, linkBytes int
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // it returns no error
 		if !entering {
 			depth--
 			return ast.WalkContinue, nil
 		}
-		depth++
-		deepest, linkBytes = max(deepest, depth), linkBytes-len(destination(node))
+		if depth++; node.Kind() != ast.KindText {
+			elements++
+		}
+		deepest, linkBytes = max(deepest, depth), linkBytes+len(destination(node))
 		return ast.WalkContinue, nil
 	})
-	return deepest > maxDepth || linkBytes < 0
+	return deepest > maxDepth || elements*bytesPerElement > limit || linkBytes > limit*maxGrowth
 }

@@ -52,3 +52,11 @@ func TestHugeTextIsCut(t *testing.T) {
 		}
 	}
 }
+
+func TestABrowserGetsFewBoxesToLayOut(t *testing.T) {
+	t.Parallel()
+	for _, piece := range []string{"a\n", "a\n\n", "- a\n", "    a\r", "|a|a|a|a|a|a|a|a\n|-|-|-|-|-|-|-|-\n"} {
+		got, _ := markdown.Render(strings.Repeat(piece, limit), limit)
+		assert.Less(t, strings.Count(got, "\n")+strings.Count(got, "\r"), limit/8, piece)
+	}
+}
