@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/web/view"
 )
 
@@ -30,7 +31,11 @@ func offerSignIn(c echo.Context) error {
 func (s site) signIn(c echo.Context) error {
 	err := s.srv.Guard.SignIn(c.Response(), c.Request(), c.Param("secret"))
 	if errors.Is(err, auth.ErrUnknown) {
-		return render(c, http.StatusUnauthorized, view.SignedOut("That link has been used or has expired."))
+		const spent = "That link has been used or has expired."
+		if _, err := s.srv.Guard.Browser(c.Request()); err == nil {
+			return api.Refuse(http.StatusUnauthorized, spent+" You are still signed in.")
+		}
+		return render(c, http.StatusUnauthorized, view.SignedOut(spent))
 	}
 	if err != nil {
 		return err

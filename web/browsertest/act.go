@@ -34,7 +34,15 @@ func (tab *Tab) Visit(url string) {
 // Press presses each of the keys in turn, wherever the focus is.
 func (tab *Tab) Press(keys string) {
 	tab.t.Helper()
-	tab.Do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		// As from a keyboard, the text comes with the key, so a page that takes the key types nothing.
+		if len(events) > 2 {
+			down.Text = events[1].Text
+		}
+		tab.Do(Command(input.DispatchKeyEvent, *down), Command(input.DispatchKeyEvent, *up))
+	}
 }
 
 // Submit presses Ctrl+Enter.

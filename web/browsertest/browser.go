@@ -13,13 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 // patience bounds each step. It is long because only a failing test waits it out.
-const patience = time.Minute
+const patience = 45 * time.Second
 
 // Tab is a page in a window of its own.
 type Tab struct {
@@ -81,6 +82,7 @@ func newTab(parent context.Context, t testing.TB) *Tab {
 		watching.Wait()
 	})
 	require.NoError(t, chromedp.Do(ctx), "start Chromium")
+	tab.Do(Command(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))
 	messages := chromedp.Console(ctx)
 	watching.Go(func() {
 		for message, err := range messages {

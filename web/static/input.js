@@ -42,6 +42,7 @@ function onTypedKey(event, field) {
 
 /** @param {MouseEvent} event */
 function onClick(event) {
+  if (!around(event, ".account summary")) find(".account")?.removeAttribute("open");
   around(event, "[data-dismiss]")?.closest("dialog")?.close();
   const button = around(event, "[data-do]");
   // The second click of a double click would land on the row that has just moved up.

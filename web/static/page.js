@@ -15,6 +15,7 @@ let loading = new AbortController();
 let shown = location.pathname + location.search;
 /** @type {Promise<void> | null} */
 let visiting = null;
+let refreshing = Promise.resolve(true);
 
 /** @param {(paint: Paint) => void} listener Called for the first page and after each change. */
 export function onPaint(listener) {
@@ -45,10 +46,16 @@ export function visit(url, { remember = true } = {}) {
 /** Brings the page up to date, and reports whether the server could be reached. */
 export async function refresh() {
   while (visiting) await visiting;
-  return load(shown, false, () => {}).then(
+  refreshing = load(shown, false, () => {}).then(
     () => true,
     () => false,
   );
+  // A later refresh cancels this one, and then it is the one to wait for.
+  for (;;) {
+    const latest = refreshing;
+    const reached = await latest;
+    if (latest === refreshing) return reached;
+  }
 }
 
 /**
@@ -64,8 +71,8 @@ async function load(url, arrived, beforePaint) {
   const askedAt = performance.now();
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
-    if (response.status >= 500) throw new Error(response.statusText);
-    if (!response.ok) return location.assign(url); // signed out or gone: that page explains
+    if ([401, 404].includes(response.status)) return location.assign(url); // that page explains
+    if (!response.ok) throw new Error(response.statusText);
     const text = await response.text();
     beforePaint();
     await paint(text, { arrived, askedAt });

@@ -1,14 +1,14 @@
-// One line of news at the foot of the page.
+// One line of news at the foot of the page. Its animation decides how long it stays.
 
 import { must } from "./dom.js";
-
-const SHOWN_MS = 5000;
-const FAILURE_SHOWN_MS = 12_000;
 
 const toast = must("#toast", HTMLElement);
 const words = must("#toast-text", HTMLElement);
 const undo = must("#toast-undo", HTMLElement);
-let timer = 0;
+
+toast.addEventListener("animationend", () => {
+  toast.hidden = true;
+});
 
 /**
  * @param {string} text
@@ -19,11 +19,5 @@ export function say(text, { undoable = false, failed = false } = {}) {
   undo.hidden = !undoable;
   toast.classList.toggle("failed", failed);
   toast.hidden = false;
-  clearTimeout(timer);
-  timer = setTimeout(
-    () => {
-      toast.hidden = true;
-    },
-    failed ? FAILURE_SHOWN_MS : SHOWN_MS,
-  );
+  for (const animation of toast.getAnimations()) animation.currentTime = 0;
 }

@@ -46,10 +46,7 @@ func deed(event api.Event) string {
 	case api.EventCreated:
 		return "filed this"
 	case api.EventAnswered:
-		if value(event.Answer).Option > 0 {
-			return "picked"
-		}
-		return "replied"
+		return "answered"
 	case api.EventClosed:
 		return "closed this"
 	case api.EventUndone:

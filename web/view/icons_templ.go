@@ -17,6 +17,7 @@ const (
 	iconInbox  = "M2 8.5 4 3h8l2 5.5V13H2zh3.5l1 2h3l1-2H14"
 	iconFolder = "M2 3.5h4.25l1.5 2H14v7.25H2z"
 	iconPerson = "M8 2.5a2.75 2.75 0 1 0 0 5.5a2.75 2.75 0 0 0 0-5.5M2.75 13.5c1-4 9.5-4 10.5 0"
+	iconKeys   = "M1.75 4h12.5v8H1.75zM5.5 9.5h5M5 6.5h.01M8 6.5h.01M11 6.5h.01"
 	iconBack   = "M9.5 3.5 5 8l4.5 4.5"
 )
 
@@ -51,7 +52,7 @@ func icon(path string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 22, Col: 72}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 23, Col: 72}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
