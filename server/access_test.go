@@ -187,7 +187,7 @@ func TestMineIsMyItemsAndTheUnowned(t *testing.T) {
 	assert.Equal(t, []string{unowned.ID, theirs.ID}, []string{page.Items[0].ID, page.Items[1].ID})
 
 	w.patch(teammate, unowned.ID, api.Patch{Owner: &theirs.Owner})
-	counts, err := w.Owner.Counts(t.Context(), api.ScopeMine)
+	counts, err := w.Owner.Counts(t.Context(), api.CountQuery{Scope: api.ScopeMine})
 	require.NoError(t, err)
 	assert.Equal(t, api.Counts{Working: 1}, counts)
 }

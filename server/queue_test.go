@@ -98,7 +98,7 @@ func TestEachTaskIsClaimedOnceAcrossReplicas(t *testing.T) {
 		require.False(t, distinct[id], "claimed twice")
 		distinct[id] = true
 	}
-	counts, err := w.Owner.Counts(t.Context(), api.ScopeTeam)
+	counts, err := w.Owner.Counts(t.Context(), api.CountQuery{Scope: api.ScopeTeam})
 	require.NoError(t, err)
 	assert.Equal(t, api.Counts{Inbox: tasks}, counts)
 }

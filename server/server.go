@@ -6,23 +6,19 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/labstack/echo/v4"
 
-	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/mcp"
 	"github.com/intray/intray/server/project"
-	"github.com/intray/intray/server/queue"
 	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/server/stream"
-	"github.com/intray/intray/server/token"
 )
 
 // DefaultLease is how long a session lives without a heartbeat.
@@ -34,38 +30,41 @@ type Config struct {
 	PublicURL string        // where browsers reach the server
 	Lease     time.Duration // DefaultLease if zero
 	Log       *slog.Logger  // the default logger if nil
+	AccountsConfig
 }
 
 // Server is one replica. Any number can share a database.
 type Server struct {
 	Echo     *echo.Echo
-	Guard    *auth.Guard
 	Inbox    *inbox.Service
 	Projects *project.Service
-	Queue    *queue.Service
-	Tokens   *token.Service
+	Accounts
+	Workforce
+	Attachments
 
-	loops []func(context.Context)
+	config Config
+	api    *route.API
+	hub    *stream.Hub
+	ledger *ledger.Ledger
+	loops  []func(context.Context)
 }
 
 // New assembles a server. Serve its Echo, and call Run beside it.
 func New(config Config) *Server {
-	pool, log, replica := config.Pool, cmp.Or(config.Log, slog.Default()), db.NewID()
-	hub := stream.NewHub(pool, log, replica)
-	writes := ledger.New(pool, log, replica, hub.Publish)
+	config.Log, config.Lease = cmp.Or(config.Log, slog.Default()), cmp.Or(config.Lease, DefaultLease)
+	pool, replica := config.Pool, db.NewID()
+	s := &Server{config: config, hub: stream.NewHub(pool, config.Log, replica), Inbox: &inbox.Service{}}
+	s.ledger = ledger.New(pool, config.Log, replica, s.hub.Publish)
+	s.loops = []func(context.Context){s.hub.Run, s.ledger.Run}
 
-	s := &Server{Echo: route.NewEcho(log, config.PublicURL)}
-	s.Guard = auth.NewGuard(pool, log, strings.HasPrefix(config.PublicURL, "https://"))
-	s.Tokens = &token.Service{Guard: s.Guard, Ledger: writes}
-	s.Projects = &project.Service{Pool: pool, Ledger: writes}
-	s.Queue = &queue.Service{Pool: pool, Ledger: writes, Hub: hub, Logger: log, Lease: cmp.Or(config.Lease, DefaultLease)}
-	s.Inbox = &inbox.Service{Pool: pool, Ledger: writes, Hub: hub, Queue: s.Queue}
+	s.addAccounts()
+	s.addWorkforce()
+	s.Projects = &project.Service{Pool: pool, Ledger: s.ledger}
+	*s.Inbox = inbox.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub, Queue: s.Queue}
+	s.addAttachments()
 	tools := &mcp.Service{Inbox: s.Inbox, Queue: s.Queue}
-	s.loops = []func(context.Context){hub.Run, writes.Run, s.Guard.Run, s.Queue.Run}
-
-	api := route.New(s.Echo, s.Guard)
-	for _, addRoutes := range []func(*route.API){s.Tokens.Routes, s.Projects.Routes, s.Inbox.Routes, s.Queue.Routes, hub.Routes, tools.Routes} {
-		addRoutes(api)
+	for _, addRoutes := range []func(*route.API){s.Projects.Routes, s.Inbox.Routes, s.hub.Routes, tools.Routes} {
+		addRoutes(s.api)
 	}
 	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.Echo.GET("/readyz", func(c echo.Context) error {

@@ -49,3 +49,10 @@ func (s site) signOut(c echo.Context) error {
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
 }
+
+func (s site) addAccountPages() {
+	s.get("/", s.home)
+	s.get("/signin/:secret", offerSignIn)
+	s.post("/signin/:secret", s.signIn)
+	s.post("/signout", s.signOut)
+}

@@ -57,3 +57,10 @@ func (v visit) addLog(t *view.Thread) error {
 	t.Log, err = v.srv.Queue.Log(v.ctx, v.who, t.Session.ID, api.LogQuery{Tail: true})
 	return err
 }
+
+func (s site) addThreadPages() {
+	s.get(workspace+"/items/:id", s.inside(visit.thread))
+	s.get(workspace+"/items/:id/text/:name", s.inside(visit.text))
+	s.get(workspace+"/sessions/:id/log", s.inside(visit.log))
+	s.get(workspace+"/projects", s.inside(visit.projects))
+}

@@ -45,7 +45,7 @@ func (s site) inside(handle func(visit) error) echo.HandlerFunc {
 }
 
 func (v visit) frame() (view.Frame, error) {
-	counts, err := v.srv.Inbox.Counts(v.ctx, v.who, api.ScopeTeam)
+	counts, err := v.srv.Inbox.Counts(v.ctx, v.who, api.CountQuery{})
 	if err != nil {
 		return view.Frame{}, err
 	}

@@ -28,34 +28,33 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // site holds the handlers.
 type site struct {
-	srv *server.Server
+	srv      *server.Server
+	compress echo.MiddlewareFunc
 }
+
+// workspace starts the path of every page that belongs to one.
+const workspace = "/w/:workspace"
 
 // Mount adds the pages to the server.
 func Mount(srv *server.Server) {
-	s := site{srv}
-	compress := middleware.Gzip()
-	get := func(path string, handle echo.HandlerFunc) {
-		srv.Echo.Match([]string{http.MethodGet, http.MethodHead}, path, handle, compress, protect, explain)
-	}
-	post := func(path string, handle echo.HandlerFunc) { srv.Echo.POST(path, handle, protect, explain) }
-
-	get(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
-	get("/", s.home)
-	get("/signin/:secret", offerSignIn)
-	post("/signin/:secret", s.signIn)
-	post("/signout", s.signOut)
-
-	const workspace = "/w/:workspace"
-	get(workspace, s.inside(list(api.LaneInbox)))
+	s := site{srv, middleware.Gzip()}
+	s.get(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
 	for _, lane := range view.Lanes() {
-		get(workspace+"/"+string(lane), s.inside(list(lane)))
+		s.get(workspace+"/"+string(lane), s.inside(list(lane)))
 	}
-	get(workspace+"/items/:id", s.inside(visit.thread))
-	get(workspace+"/items/:id/text/:name", s.inside(visit.text))
-	get(workspace+"/sessions/:id/log", s.inside(visit.log))
-	get(workspace+"/projects", s.inside(visit.projects))
-	post(workspace+"/sample", s.inside(visit.sample))
+	s.get(workspace, s.inside(list(api.LaneInbox)))
+	s.post(workspace+"/sample", s.inside(visit.sample))
+	s.addAccountPages()
+	s.addThreadPages()
+	s.addFleetPages()
+}
+
+func (s site) get(path string, handle echo.HandlerFunc) {
+	s.srv.Echo.Match([]string{http.MethodGet, http.MethodHead}, path, handle, s.compress, protect, explain)
+}
+
+func (s site) post(path string, handle echo.HandlerFunc) {
+	s.srv.Echo.POST(path, handle, protect, explain)
 }
 
 func protect(next echo.HandlerFunc) echo.HandlerFunc {

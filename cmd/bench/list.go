@@ -19,7 +19,7 @@ func listRow(ctx context.Context, s *server) ([]result, error) {
 	if _, err := fileTasks(ctx, s.agent, listItems); err != nil {
 		return nil, err
 	}
-	counts, err := s.owner.Counts(ctx, api.ScopeTeam)
+	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
 	if err != nil {
 		return nil, err
 	}

@@ -94,7 +94,7 @@ func checkFinished(ctx context.Context, s *server, n int64) error {
 	if err := s.crash(ctx); err != nil {
 		return err
 	}
-	counts, err := s.owner.Counts(ctx, api.ScopeTeam)
+	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
 	if err == nil && counts != (api.Counts{Inbox: n}) {
 		return fmt.Errorf("after %d finishes the lanes hold %+v", n, counts)
 	}

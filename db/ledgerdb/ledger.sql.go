@@ -183,7 +183,7 @@ func (q *Queries) HeadLock(ctx context.Context, workspaceID string) (HeadLockRow
 const itemLoad = `-- name: ItemLoad :many
 SELECT i.state, i.body, i.note, i.result
 FROM unnest($1::text[]) AS wanted
-CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project, owner, host, runtime, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
+CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
 `
 
 type ItemLoadRow struct {

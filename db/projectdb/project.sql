@@ -10,10 +10,12 @@ UPDATE projects SET
 WHERE workspace_id = @workspace_id AND slug = @slug;
 
 -- name: ProjectGet :one
-SELECT slug, repo, base, runtime, instructions FROM projects WHERE workspace_id = @workspace_id AND slug = @slug;
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+FROM projects WHERE workspace_id = @workspace_id AND slug = @slug;
 
 -- name: ProjectList :many
-SELECT slug, repo, base, runtime, instructions FROM projects WHERE workspace_id = @workspace_id ORDER BY rank;
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+FROM projects WHERE workspace_id = @workspace_id ORDER BY rank;
 
 -- name: ProjectSlugs :many
 SELECT slug FROM projects WHERE workspace_id = @workspace_id;

@@ -10,7 +10,8 @@ import (
 )
 
 const projectGet = `-- name: ProjectGet :one
-SELECT slug, repo, base, runtime, instructions FROM projects WHERE workspace_id = $1 AND slug = $2
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+FROM projects WHERE workspace_id = $1 AND slug = $2
 `
 
 type ProjectGetRow struct {
@@ -19,6 +20,12 @@ type ProjectGetRow struct {
 	Base         string
 	Runtime      string
 	Instructions string
+	Model        string
+	Effort       string
+	Permit       string
+	Labels       []string
+	Autonomous   bool
+	Archived     bool
 }
 
 func (q *Queries) ProjectGet(ctx context.Context, workspaceID string, slug string) (ProjectGetRow, error) {
@@ -30,6 +37,12 @@ func (q *Queries) ProjectGet(ctx context.Context, workspaceID string, slug strin
 		&i.Base,
 		&i.Runtime,
 		&i.Instructions,
+		&i.Model,
+		&i.Effort,
+		&i.Permit,
+		&i.Labels,
+		&i.Autonomous,
+		&i.Archived,
 	)
 	return i, err
 }
@@ -62,7 +75,8 @@ func (q *Queries) ProjectInsert(ctx context.Context, arg ProjectInsertParams) er
 }
 
 const projectList = `-- name: ProjectList :many
-SELECT slug, repo, base, runtime, instructions FROM projects WHERE workspace_id = $1 ORDER BY rank
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+FROM projects WHERE workspace_id = $1 ORDER BY rank
 `
 
 type ProjectListRow struct {
@@ -71,6 +85,12 @@ type ProjectListRow struct {
 	Base         string
 	Runtime      string
 	Instructions string
+	Model        string
+	Effort       string
+	Permit       string
+	Labels       []string
+	Autonomous   bool
+	Archived     bool
 }
 
 func (q *Queries) ProjectList(ctx context.Context, workspaceID string) ([]ProjectListRow, error) {
@@ -88,6 +108,12 @@ func (q *Queries) ProjectList(ctx context.Context, workspaceID string) ([]Projec
 			&i.Base,
 			&i.Runtime,
 			&i.Instructions,
+			&i.Model,
+			&i.Effort,
+			&i.Permit,
+			&i.Labels,
+			&i.Autonomous,
+			&i.Archived,
 		); err != nil {
 			return nil, err
 		}

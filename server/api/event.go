@@ -28,13 +28,14 @@ type EventType string
 const (
 	EventCreated   EventType = "created"
 	EventUpdated   EventType = "updated"
-	EventCommented EventType = "commented" // text for the thread alone, such as a late result
+	EventCommented EventType = "commented" // text for the thread alone: a comment, a late result
 	EventAnswered  EventType = "answered"
 	EventClosed    EventType = "closed"
 	EventUndone    EventType = "undone"
 	EventClaimed   EventType = "claimed"
 	EventDelivered EventType = "delivered"
 	EventFinished  EventType = "finished"
+	EventRedacted  EventType = "redacted"
 	EventSettled   EventType = "settled" // it follows from a change to another item
 )
 
@@ -90,3 +91,39 @@ type Change struct {
 
 // StreamEvent names the server-sent event whose data is a JSON array of Change.
 const StreamEvent = "changes"
+
+// Other server-sent events. They repeat the stream's current id and are not
+// replayed, so they only say that something is worth reading again.
+const (
+	MarksEvent    = "marks"    // to one person: their marks on an item have changed
+	ActivityEvent = "activity" // to browsers: an item's log, files or usage has grown, or with no item, the workers have changed
+	NewsEvent     = "news"     // on /api/v1/news: a workspace has changed
+)
+
+// Signal is the data of those events.
+type Signal struct {
+	Item      string `json:"item,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// NewComment is words for the thread, which start no agent.
+type NewComment struct {
+	Text string `json:"text" doc:"Markdown. @name puts the row in that member's inbox."`
+}
+
+// Commented is the reply to a NewComment.
+type Commented struct {
+	Seq       int64    `json:"seq"`
+	Mentioned []string `json:"mentioned" nullable:"false" doc:"The ids of the members whom it names."`
+}
+
+// Redaction names what to remove from a whole workspace: some text, or all that one event said.
+type Redaction struct {
+	Text string `json:"text,omitempty" doc:"At least 8 characters, matched exactly."`
+	Seq  int64  `json:"seq,omitempty" doc:"An event's sequence."`
+}
+
+// Redacted is the reply to a Redaction.
+type Redacted struct {
+	Items int `json:"items" doc:"How many items held the text."`
+}

@@ -88,6 +88,23 @@ type Row struct {
 	Reason    string    `json:"reason,omitempty" doc:"What the item is waiting for."`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
+
+	Setup
+	Failed     bool        `json:"failed,omitempty" doc:"The task is in the inbox because its sessions failed or a guard stopped it."`
+	Doing      string      `json:"doing,omitempty" doc:"What the running agent last did. Not in the stream."`
+	Asks       []string    `json:"asks,omitempty" doc:"The task's open asks."`
+	After      []string    `json:"after,omitempty" doc:"The items that the task still waits for."`
+	NotBefore  time.Time   `json:"not_before,omitzero" doc:"When the task will start."`
+	Permission *Permission `json:"permission,omitempty" doc:"Set if the item is a permission request."`
+	Marks
+}
+
+// Setup is how a task is run, beyond its runtime.
+type Setup struct {
+	Plan   bool     `json:"plan,omitempty" doc:"The agent only reads until a person picks an option."`
+	Model  string   `json:"model,omitempty" doc:"Defaults to the project's, else the runtime's own."`
+	Effort string   `json:"effort,omitempty" doc:"How hard the model reasons, in the runtime's own words."`
+	Labels []string `json:"labels,omitempty" doc:"Only a worker with all of these, and the project's, takes it."`
 }
 
 // Item is a row with its long texts, which are Markdown.
@@ -111,6 +128,11 @@ type NewItem struct {
 	Options  []Option `json:"options,omitempty" doc:"At most 9."`
 	Key      string   `json:"key,omitempty" doc:"While an item with this key is open, filing returns it."`
 	Start    Start    `json:"start,omitempty" enum:"now,later" doc:"Defaults to now."`
+
+	Setup
+	Owner     string    `json:"owner,omitempty" doc:"A member's id. Only people set it."`
+	After     []string  `json:"after,omitempty" doc:"Items that must be finished before the task starts; at most 20."`
+	NotBefore time.Time `json:"not_before,omitzero" doc:"The task starts at this time."`
 }
 
 // Filed is the reply to NewItem.
@@ -134,7 +156,14 @@ type Patch struct {
 	Owner    *string   `json:"owner,omitempty" doc:"A member's id, or empty for the whole team."`
 	Agent    *string   `json:"agent,omitempty"`
 	Runtime  *string   `json:"runtime,omitempty"`
-	Start    *Start    `json:"start,omitempty" enum:"now,later" doc:"Queues or parks a task."`
+	Start    *Start    `json:"start,omitempty" enum:"now,later" doc:"Queues or parks a task, and ends its waits."`
+
+	Plan      *bool      `json:"plan,omitempty"`
+	Model     *string    `json:"model,omitempty"`
+	Effort    *string    `json:"effort,omitempty"`
+	Labels    *[]string  `json:"labels,omitempty"`
+	After     *[]string  `json:"after,omitempty" doc:"Replaces the items that the task waits for, and stops its session."`
+	NotBefore *time.Time `json:"not_before,omitempty" doc:"Stops the task's session and starts it at this time."`
 }
 
 // Patched is the reply to a Patch. What is not refused has landed.
@@ -162,16 +191,17 @@ type Scope string
 // The scopes.
 const (
 	ScopeTeam Scope = "team"
-	ScopeMine Scope = "mine" // mine and the unowned
+	ScopeMine Scope = "mine" // mine, the unowned and my mentions, with what I snoozed under later
 )
 
 // ListQuery selects a page of rows. Its zero value means every lane.
 type ListQuery struct {
-	Lane   Lane   `query:"lane" enum:"inbox,working,later,done"`
-	Scope  Scope  `query:"scope" enum:"mine,team" doc:"Defaults to team."`
-	Q      string `query:"q" maxLength:"300" doc:"Text to look for."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"200" doc:"Defaults to 50."`
-	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Lane    Lane   `query:"lane" enum:"inbox,working,later,done"`
+	Scope   Scope  `query:"scope" enum:"mine,team" doc:"Defaults to team."`
+	Project string `query:"project" doc:"A project's slug."`
+	Q       string `query:"q" maxLength:"300" doc:"Words to find in titles and threads; each may be the start of a word. Matches come newest first."`
+	Limit   int    `query:"limit" minimum:"1" maximum:"200" doc:"Defaults to 50."`
+	Cursor  string `query:"cursor" doc:"The next of the page before."`
 }
 
 // Page is one page of a list.
@@ -179,6 +209,12 @@ type Page struct {
 	Items []Row  `json:"items" nullable:"false"`
 	Next  string `json:"next" doc:"The cursor of the next page, or empty after the last."`
 	Seq   int64  `json:"seq" doc:"Stream from here to miss no later change."`
+}
+
+// CountQuery selects what is counted.
+type CountQuery struct {
+	Scope   Scope  `query:"scope" enum:"mine,team" doc:"Defaults to team."`
+	Project string `query:"project" doc:"A project's slug."`
 }
 
 // Counts is the number of items in each lane.

@@ -7,6 +7,13 @@ type Project struct {
 	Base         string `json:"base" required:"false" doc:"The branch that tasks start from. Defaults to the repository's own default."`
 	Runtime      string `json:"runtime" required:"false" doc:"What auto means in this project."`
 	Instructions string `json:"instructions" required:"false" doc:"Added to every brief."`
+
+	Model      string   `json:"model,omitempty" doc:"The model of tasks that name none."`
+	Effort     string   `json:"effort,omitempty"`
+	Permit     string   `json:"permit,omitempty" enum:"ask,sandbox,all" doc:"The most that agents may do unasked here, within each worker's own limit."`
+	Labels     []string `json:"labels,omitempty" doc:"Only a worker with all of these takes the project's tasks."`
+	Autonomous bool     `json:"autonomous,omitempty" doc:"Tasks that its own sessions file start without a yes."`
+	Archived   bool     `json:"archived,omitempty" doc:"It takes no new items. Those that it has carry on."`
 }
 
 // ProjectPatch changes the fields that it sets.
@@ -15,6 +22,14 @@ type ProjectPatch struct {
 	Base         *string `json:"base,omitempty"`
 	Runtime      *string `json:"runtime,omitempty"`
 	Instructions *string `json:"instructions,omitempty"`
+
+	Model      *string   `json:"model,omitempty"`
+	Effort     *string   `json:"effort,omitempty"`
+	Permit     *string   `json:"permit,omitempty" doc:"ask, sandbox, all, or empty for each worker's own."`
+	Labels     *[]string `json:"labels,omitempty"`
+	Autonomous *bool     `json:"autonomous,omitempty"`
+	Archived   *bool     `json:"archived,omitempty"`
+	Rank       *int      `json:"rank,omitempty" minimum:"1" doc:"Moves the project to this place among all of them, from 1. Any member may."`
 }
 
 // Projects is a workspace's projects in rank order.

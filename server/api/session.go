@@ -78,6 +78,7 @@ type Finish struct {
 	Result  string   `json:"result,omitempty" doc:"The task's result if the outcome is done, else the cause."`
 	Output  string   `json:"output,omitempty" doc:"The agent's last words: the result, unless the session wrote one."`
 	Retake  bool     `json:"retake,omitempty" doc:"If the session was lost and nobody has claimed the task since, finish it all the same."`
+	Park    bool     `json:"park,omitempty" doc:"With released: if a permission request is unanswered, wait for it instead of requeueing."`
 }
 
 // Finished is the reply to a Finish.

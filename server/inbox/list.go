@@ -126,11 +126,11 @@ func (s *Service) find(ctx context.Context, who auth.Principal, q api.ListQuery,
 }
 
 // Counts gives the number of items in each lane.
-func (s *Service) Counts(ctx context.Context, who auth.Principal, scope api.Scope) (api.Counts, error) {
+func (s *Service) Counts(ctx context.Context, who auth.Principal, q api.CountQuery) (api.Counts, error) {
 	if err := access.Check(who, access.Read); err != nil {
 		return api.Counts{}, err
 	}
-	row, err := inboxdb.New(s.Pool).LaneCountGet(ctx, who.WorkspaceID, ownerFor(who, scope))
+	row, err := inboxdb.New(s.Pool).LaneCountGet(ctx, who.WorkspaceID, ownerFor(who, q.Scope))
 	if err != nil {
 		return api.Counts{}, fmt.Errorf("count items: %w", err)
 	}

@@ -10,9 +10,6 @@ import (
 )
 
 type (
-	countsInput struct {
-		Scope api.Scope `query:"scope" enum:"mine,team" doc:"Defaults to team."`
-	}
 	answersInput struct {
 		route.Target
 		api.AnswerQuery
@@ -38,8 +35,8 @@ func (s *Service) Routes(a *route.API) {
 			return s.List(ctx, who, *in)
 		})
 	route.Add(a, route.Call{Name: "count-items", Route: "GET /w/{workspace}/counts", Summary: "Count the items in each lane"},
-		func(ctx context.Context, who auth.Principal, in *countsInput) (api.Counts, error) {
-			return s.Counts(ctx, who, in.Scope)
+		func(ctx context.Context, who auth.Principal, in *api.CountQuery) (api.Counts, error) {
+			return s.Counts(ctx, who, *in)
 		})
 	route.Add(a, route.Call{Name: "get-item", Route: "GET /w/{workspace}/items/{id}", Summary: "Read an item"},
 		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {

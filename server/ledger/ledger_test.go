@@ -160,7 +160,7 @@ func TestStoredRowsAndCountsFollowFromTheEvents(t *testing.T) {
 		require.JSONEq(t, string(want), string(got))
 		lanes[stored.Lane]++
 	}
-	counts, err := s.Owner.Counts(t.Context(), api.ScopeTeam)
+	counts, err := s.Owner.Counts(t.Context(), api.CountQuery{Scope: api.ScopeTeam})
 	require.NoError(t, err)
 	assert.Equal(t, api.Counts{Inbox: lanes[api.LaneInbox], Working: lanes[api.LaneWorking], Later: lanes[api.LaneLater], Done: lanes[api.LaneDone]}, counts)
 }

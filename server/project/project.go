@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -29,7 +30,7 @@ type Service struct {
 // settings decide what runs on people's machines, so they take an admin.
 func (s *Service) Create(ctx context.Context, who auth.Principal, in api.Project) (api.Project, error) {
 	ability := access.Manage
-	if in == (api.Project{Slug: in.Slug}) {
+	if reflect.DeepEqual(in, api.Project{Slug: in.Slug}) {
 		ability = access.Decide
 	}
 	if err := access.Check(who, ability); err != nil {

@@ -20,9 +20,9 @@ import (
 type Mount func(*server.Server)
 
 type commands struct {
-	Serve  serveCommand  `cmd:"" help:"Run the server, by default with a private database and a local worker."`
-	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
-	Admin  adminCommand  `cmd:"" help:"Make credentials directly in the database."`
+	Serve serveCommand `cmd:"" help:"Run the server, by default with a private database and a local worker."`
+	workerCommands
+	Admin adminCommand `cmd:"" help:"Make credentials directly in the database."`
 
 	Add    remote.Add    `cmd:"" help:"File an item and print its id."`
 	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`

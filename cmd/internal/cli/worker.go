@@ -74,3 +74,8 @@ func (c *workerCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	return worker.Run(ctx, config)
 }
+
+// workerCommands is the commands for a machine that runs agents.
+type workerCommands struct {
+	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
+}

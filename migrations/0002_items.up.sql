@@ -1,44 +1,3 @@
--- Ids, slugs and other names that indexes sort are COLLATE "C": compared by their bytes.
-
-CREATE TABLE people (
-    id         text COLLATE "C" PRIMARY KEY,
-    email      text NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
-);
-CREATE UNIQUE INDEX people_email ON people (lower(email));
-
-CREATE TABLE workspaces (
-    id         text COLLATE "C" PRIMARY KEY,
-    slug       text COLLATE "C" NOT NULL UNIQUE,
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
-);
-
-CREATE TABLE members (
-    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    person_id    text COLLATE "C" NOT NULL REFERENCES people ON DELETE CASCADE,
-    role         text NOT NULL CHECK (role IN ('owner', 'admin', 'member', 'viewer')),
-    created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
-    PRIMARY KEY (workspace_id, person_id)
-);
-CREATE INDEX members_person ON members (person_id);
-
--- Every credential but a session's. Browser sessions and sign-in links belong
--- to a person; the rest belong to a membership and die with it.
-CREATE TABLE tokens (
-    id           text COLLATE "C" PRIMARY KEY,
-    hash         bytea NOT NULL UNIQUE,
-    kind         text NOT NULL CHECK (kind IN ('personal', 'agent', 'worker', 'browser', 'link')),
-    person_id    text COLLATE "C" NOT NULL REFERENCES people ON DELETE CASCADE,
-    workspace_id text COLLATE "C",
-    name         text NOT NULL,
-    shared       boolean NOT NULL,
-    created_at   timestamptz NOT NULL DEFAULT now(),
-    expires_at   timestamptz,
-    FOREIGN KEY (workspace_id, person_id) REFERENCES members ON DELETE CASCADE,
-    CHECK ((workspace_id IS NULL) = (kind IN ('browser', 'link')))
-);
-CREATE INDEX tokens_person ON tokens (person_id, workspace_id);
-
 CREATE TABLE projects (
     workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     slug         text COLLATE "C" NOT NULL,
@@ -47,14 +6,20 @@ CREATE TABLE projects (
     base         text NOT NULL,
     runtime      text NOT NULL,
     instructions text NOT NULL,
+    model        text NOT NULL DEFAULT '',
+    effort       text NOT NULL DEFAULT '',
+    permit       text NOT NULL DEFAULT '',
+    labels       text[] NOT NULL DEFAULT '{}',
+    autonomous   boolean NOT NULL DEFAULT false,
+    archived     boolean NOT NULL DEFAULT false,
     PRIMARY KEY (workspace_id, slug)
 );
 
 -- What lists and the queue walk: the projects, then the empty slug for items with none.
 CREATE VIEW project_ranks AS
-SELECT workspace_id, slug, rank, runtime FROM projects
+SELECT workspace_id, slug, rank, runtime, labels FROM projects
 UNION ALL
-SELECT id, '', 2147483647, '' FROM workspaces;
+SELECT id, '', 2147483647, '', '{}' FROM workspaces;
 
 -- The row that a workspace's writers lock. Nothing references it, since a
 -- foreign key's check would wait for that lock.
@@ -75,6 +40,9 @@ CREATE TABLE items (
     born         bigint NOT NULL,   -- the sequence that created it
     entered      bigint NOT NULL,   -- the sequence that put it in its lane
     due_at       timestamptz NOT NULL,
+    queued_at    timestamptz NOT NULL DEFAULT 'epoch',
+    wake_at      timestamptz NOT NULL DEFAULT 'epoch', -- when a task that waits for a time starts
+    owned_at     timestamptz NOT NULL DEFAULT 'epoch', -- since when an open ask has been with its owner
     priority     smallint NOT NULL, -- 0 is urgent
     queued       boolean NOT NULL,
     answered     boolean NOT NULL,
@@ -83,6 +51,8 @@ CREATE TABLE items (
     owner        text COLLATE "C" NOT NULL,
     host         text COLLATE "C" NOT NULL,    -- whose unshared workers may run it
     runtime      text COLLATE "C" NOT NULL,
+    labels       text[] NOT NULL DEFAULT '{}',
+    last_worker  text COLLATE "C" NOT NULL DEFAULT '', -- of a queued task: who ran it last
     open_key     text COLLATE "C" NOT NULL,
     ask_print    text COLLATE "C" NOT NULL,
     state        json NOT NULL,
@@ -139,41 +109,6 @@ CREATE TABLE answers (
     PRIMARY KEY (workspace_id, id)
 );
 CREATE INDEX answers_item ON answers (workspace_id, item_id, seq);
-
--- Sessions that were claimed. A queued one is only part of its task's state.
-CREATE TABLE sessions (
-    workspace_id text COLLATE "C" NOT NULL,
-    item_id      text COLLATE "C" NOT NULL,
-    epoch        integer NOT NULL,
-    started_at   timestamptz NOT NULL,
-    renewed_at   timestamptz NOT NULL,
-    ended_at     timestamptz,
-    state        text NOT NULL,
-    worker_id    text COLLATE "C" NOT NULL,
-    worker_name  text NOT NULL,
-    runtime      text NOT NULL,
-    token_hash   bytea NOT NULL,
-    cause        text NOT NULL,
-    PRIMARY KEY (workspace_id, item_id, epoch)
-) WITH (fillfactor = 80);
-CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
-
-CREATE TABLE log_lines (
-    workspace_id text COLLATE "C" NOT NULL,
-    item_id      text COLLATE "C" NOT NULL,
-    epoch        integer NOT NULL,
-    n            integer NOT NULL,
-    line         text NOT NULL,
-    PRIMARY KEY (workspace_id, item_id, epoch, n)
-);
-
-CREATE TABLE workers (
-    id           text COLLATE "C" PRIMARY KEY REFERENCES tokens ON DELETE CASCADE,
-    workspace_id text COLLATE "C" NOT NULL,
-    runtimes     text[] NOT NULL,
-    seen_at      timestamptz NOT NULL
-);
-CREATE INDEX workers_workspace ON workers (workspace_id);
 
 -- The reply to each write that came with an Idempotency-Key.
 CREATE TABLE replies (

@@ -1,0 +1,6 @@
+package server
+
+// Attachments is the feature of files beside threads.
+type Attachments struct{}
+
+func (s *Server) addAttachments() {}
