@@ -57,7 +57,7 @@ $(GOLANGCI_LINT):
 
 $(NODE_STAMP): .tools/package.json .tools/package-lock.json
 	@.tools/need node
-	@echo "Installing Claude Code, TypeScript and Biome into .tools/node_modules."
+	@echo "Installing the agent CLIs and the other tools of .tools/package.json into .tools/node_modules."
 	cd .tools && npm ci --include=dev --include=optional --ignore-scripts=false --no-audit --no-fund
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && env -i HOME="$$home" $(NODE_TOOLS)/claude --version
 	@touch $@
