@@ -8,7 +8,7 @@ const TIMEOUT_MS = 30_000;
 
 /**
  * Sends a write and gives the reply. A failure's message is fit to show.
- * @param {"POST" | "PATCH"} method
+ * @param {"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} url
  * @param {object} [body]
  * @returns {Promise<any>}

@@ -1,8 +1,10 @@
 // Files a task from one box, whose first line is the title.
 
 import { apiRoot, home, send } from "./api.js";
+import { addCommands } from "./commands.js";
 import { must } from "./dom.js";
 import { discardDraft } from "./drafts.js";
+import { addSenders } from "./forms.js";
 import { refresh, visit } from "./page.js";
 import { say } from "./toast.js";
 
@@ -56,3 +58,6 @@ export async function trySample() {
   say("Sample task filed. Its question will land here.");
   await visit(home);
 }
+
+addCommands({ compose: { keys: ["n"], help: "New task", run: compose } });
+addSenders({ task: file, sample: trySample });

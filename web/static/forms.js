@@ -3,8 +3,15 @@
 import { explain } from "./api.js";
 import { say } from "./toast.js";
 
-/** @param {Record<string, (form: HTMLFormElement) => Promise<void>>} senders By each form's data-send. */
-export function sendForms(senders) {
+/** @typedef {(form: HTMLFormElement, button: HTMLElement | null) => Promise<unknown>} Sender What it throws is shown. */
+
+/** @type {Record<string, Sender>} By each form's data-send. */
+const senders = {};
+
+/** @param {Record<string, Sender>} more */
+export const addSenders = (more) => Object.assign(senders, more);
+
+export function sendForms() {
   /** @type {WeakSet<HTMLFormElement>} */
   const busy = new WeakSet();
   document.addEventListener("submit", async (event) => {
@@ -15,7 +22,7 @@ export function sendForms(senders) {
     busy.add(form);
     showRefusal(form, "");
     try {
-      await senders[form.dataset.send](form);
+      await senders[form.dataset.send](form, event.submitter);
     } catch (error) {
       showRefusal(form, explain(error));
     }

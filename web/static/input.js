@@ -20,7 +20,7 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || find("dialog[open]")) return;
   if (event.key === "Enter" && around(event, "a, button, summary")) return;
 
-  const command = Object.values(commands).find(({ keys }) => keys?.includes(event.key));
+  const command = Object.values(commands).find(({ keys, when }) => keys?.includes(event.key) && (when?.() ?? true));
   if (!command) return;
   event.preventDefault();
   // Between pages, a key was meant for something that isn't on screen yet.

@@ -1,9 +1,10 @@
 // Adds and edits projects.
 
 import { apiRoot, send } from "./api.js";
+import { addCommands } from "./commands.js";
 import { preferProject } from "./compose.js";
 import { must } from "./dom.js";
-import { showRefusal } from "./forms.js";
+import { addSenders, showRefusal } from "./forms.js";
 import { refresh } from "./page.js";
 import { say } from "./toast.js";
 
@@ -37,3 +38,6 @@ export async function saveProject() {
   dialog.close();
   say(`Saved ${name}`);
 }
+
+addCommands({ project: { run: editProject } });
+addSenders({ project: saveProject });

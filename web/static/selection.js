@@ -3,6 +3,7 @@
 // a key meant for one row must never land on another.
 
 import { home } from "./api.js";
+import { addCommands } from "./commands.js";
 import { find } from "./dom.js";
 import { onPaint, visit } from "./page.js";
 
@@ -122,3 +123,10 @@ export function restore(id) {
 export function jumpTo(id) {
   if (rowOf(id)) focusRow(id);
 }
+
+addCommands({
+  next: { keys: ["j"], help: "Next row", repeats: true, run: () => move(1) },
+  previous: { keys: ["k"], help: "Previous row", repeats: true, run: () => move(-1) },
+  open: { keys: ["Enter"], help: "Open the thread", run: open },
+  back: { keys: ["Escape"], label: "Esc", help: "Back to the list", run: back },
+});

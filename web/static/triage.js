@@ -1,14 +1,13 @@
 // What a person decides about an item: pick, reply, close and undo.
 
 import { apiRoot, explain, send } from "./api.js";
-import { find } from "./dom.js";
-import { discardDraft } from "./drafts.js";
+import { addCommands } from "./commands.js";
 import { refresh } from "./page.js";
-import { current, dismiss, jumpTo, open, restore, settle } from "./selection.js";
+import { current, dismiss, jumpTo, restore, settle } from "./selection.js";
 import { say } from "./toast.js";
 
 /** The server keeps an answer from the agent this long, so that undo starts nothing. */
-const HOLD_MS = 5000;
+export const HOLD_MS = 5000;
 const UNDO_DEPTH = 50;
 
 /** @type {{id: string, landed: Promise<boolean>}[]} This tab's decisions, oldest first. */
@@ -21,7 +20,7 @@ const itemURL = (id) => `${apiRoot}/items/${id}`;
  * @param {string} id
  * @param {Promise<unknown>} write
  */
-function remember(id, write) {
+export function remember(id, write) {
   const landed = write.then(
     () => true,
     () => false,
@@ -71,23 +70,6 @@ export function close() {
   decide(item, "Closed", (url) => send("PATCH", url, { status: "done" }));
 }
 
-export async function startReply() {
-  await open();
-  find(".reply textarea")?.focus();
-}
-
-/** @param {HTMLFormElement} form */
-export async function reply(form) {
-  const id = form.dataset.item ?? "";
-  const write = send("POST", `${itemURL(id)}/answers`, { text: new FormData(form).get("text"), hold_ms: HOLD_MS });
-  remember(id, write);
-  await write;
-  discardDraft(form);
-  find("main")?.focus({ preventScroll: true });
-  say("Reply sent", { undoable: true });
-  await refresh();
-}
-
 /** Takes back this tab's last decision, once the server has it. */
 export async function undo() {
   const last = decisions.pop();
@@ -102,3 +84,9 @@ export async function undo() {
     say(explain(error), { failed: true });
   }
 }
+
+addCommands({
+  pick: { keys: [..."123456789"], label: "1–9", help: "Pick and move on", run: ({ option }) => pick(Number(option)) },
+  close: { keys: ["e"], help: "Close, approving nothing", run: close },
+  undo: { keys: ["z"], help: "Undo", run: undo },
+});

@@ -164,31 +164,6 @@ func projectChoices(projects []api.Project) templ.Component {
 	})
 }
 
-func projectDialog() templ.Component {
-	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
-		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
-		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
-			return templ_7745c5c3_CtxErr
-		}
-		templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
-		if !templ_7745c5c3_IsBuffer {
-			defer func() {
-				templ_7745c5c3_BufErr := templruntime.ReleaseBuffer(templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err == nil {
-					templ_7745c5c3_Err = templ_7745c5c3_BufErr
-				}
-			}()
-		}
-		ctx = templ.InitializeContext(ctx)
-		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<dialog id=\"project\" aria-labelledby=\"project-heading\"><form data-send=\"project\" autocomplete=\"off\" autocapitalize=\"off\" spellcheck=\"false\"><h2 id=\"project-heading\">Project</h2><label>Name <input id=\"project-slug\" required placeholder=\"billing-api\"> <small>Lower-case letters, digits and dashes.</small></label> <label>Repository <input id=\"project-repo\" placeholder=\"git@example.com:team/billing-api.git\"> <small>A git remote, or an absolute path on the worker's machine. Without one, tasks run in a plain directory.</small></label> <label>Base branch <input id=\"project-base\" placeholder=\"The repository's default\"></label><p class=\"refusal\" role=\"alert\"></p><footer><button type=\"button\" class=\"button quiet\" data-dismiss>Cancel</button> <button class=\"button primary\">Save project</button></footer></form></dialog>")
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		return nil
-	})
-}
-
 // helpDialog is filled from the table in commands.js.
 func helpDialog() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -207,7 +182,7 @@ func helpDialog() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<dialog id=\"help\" aria-labelledby=\"help-heading\"><h2 id=\"help-heading\">Keys</h2><dl></dl><footer><button class=\"button\" data-dismiss>Done</button></footer></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<dialog id=\"help\" aria-labelledby=\"help-heading\"><h2 id=\"help-heading\">Keys</h2><dl></dl><footer><button class=\"button\" data-dismiss>Done</button></footer></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

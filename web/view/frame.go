@@ -6,13 +6,18 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
 )
 
 // Frame is what surrounds every page of a workspace.
 type Frame struct {
 	Workspace string
-	Person    string
+	Person    string // their email
+	PersonID  string
+	Role      auth.Role
+	Decides   bool     // the person may file, answer and edit
+	Manages   bool     // the person may do what admins do
 	Others    []string // the person's other workspaces
 	Counts    api.Counts
 	Projects  []api.Project
