@@ -9,6 +9,9 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
+// CLIs lists the agent programs that a worker finds by itself.
+func CLIs() []agent.CLI { return []agent.CLI{claude.CLI()} }
+
 // runtimes gives what can run here now, by name. It looks afresh each time, so
 // that installing an agent needs no restart.
 func (c Config) runtimes() map[string]agent.Runtime {
@@ -16,8 +19,10 @@ func (c Config) runtimes() map[string]agent.Runtime {
 	if intray, err := os.Executable(); err == nil {
 		found[api.RuntimeExample] = command.Example(intray)
 	}
-	if path := agent.Find(claude.Program, c.Env); path != "" {
-		found[api.RuntimeClaude] = claude.Runtime{Path: path}
+	for _, cli := range CLIs() {
+		if path := agent.Find(cli.Name, c.Env); path != "" {
+			found[cli.Name] = cli.At(path)
+		}
 	}
 	for name, path := range c.Commands {
 		found[name] = command.Runtime{Name: name, Path: path}

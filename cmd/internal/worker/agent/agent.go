@@ -1,9 +1,10 @@
 // Package agent is the contract between the worker and its runtimes, the
-// programs that it drives.
+// programs that it drives, and holds what the runtimes have in common.
 package agent
 
 import (
 	"context"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/checkout"
 	"github.com/intray/intray/cmd/internal/worker/process"
@@ -14,7 +15,8 @@ import (
 type Runtime interface {
 	// Run returns when the agent and all that it started have ended, with the
 	// agent's last words. An error's text is shown as the cause of the failure,
-	// so it says what to do. Ending ctx ends the agent.
+	// so it says what to do; a *Refusal is the provider's doing, not the task's.
+	// Ending ctx ends the agent.
 	Run(ctx context.Context, job Job) (string, error)
 }
 
@@ -28,24 +30,65 @@ const (
 	PermitAll     Permit = "all"     // anything that the worker's user can do
 )
 
-// Job is one session, as a runtime sees it.
+// Job is one session, as a runtime sees it. Its functions are all required, and
+// may be called from any goroutine until Run returns.
 type Job struct {
 	Item   string      // the task's id
 	Brief  string      // untrusted text
 	Server *api.Client // holds the session's token
 
+	Model  string // empty for the runtime's own
+	Effort string // likewise
+	Plan   bool   // the agent only reads, whatever the permit
+	// Account is the directory of the login to use. If it is empty, the runtime
+	// uses whatever Env leads it to, such as an API key.
+	Account string
+
 	Checkout checkout.Checkout
 	// StateDir is the runtime's own, outside the checkout. It is kept for the
-	// task's later sessions in that checkout.
+	// task's later sessions in that checkout, under whichever account.
 	StateDir string
-	Env      []string
-	Permit   Permit
-	Hidden   []string // paths that a sandbox must hide, apart from the checkout
+	// Attachments is a directory that the agent may read, and Artifacts one that
+	// it may also write. Both exist, outside the checkout and StateDir.
+	Attachments, Artifacts string
+
+	Env    []string
+	Permit Permit
+	// Hidden is what a sandbox must hide, apart from the agent's own directories:
+	// the worker's data and tokens, and every login directory of every CLI.
+	Hidden []string
 
 	Tree *process.Tree
-	// Log adds text, of any size and bytes, to the session's log.
-	Log func(text string)
 	// Answered gets a signal when a person answers mid-session. A runtime may
 	// ignore it: answers that the agent doesn't fetch start a follow-up.
 	Answered <-chan struct{}
+	// Ask blocks until a person has decided on an action that the permit doesn't
+	// cover, or ctx ends. Anything but an allow denies. Several may wait at once.
+	Ask func(ctx context.Context, action api.Permission) (api.Decision, error)
+
+	// Log adds text, of any size and bytes, to the session's log. Like the
+	// functions below it must not block for long.
+	Log func(text string)
+	// Alive is called whenever the agent shows a sign of life.
+	Alive func()
+	// Used gives this session's usage so far, without that of earlier sessions.
+	Used func(Usage)
+	// Quota gives the account's fullest quota, whenever the provider reports it.
+	Quota func(Quota)
+	// TurnEnded is called when the agent has ended a turn. Another may follow.
+	TurnEnded func()
+}
+
+// Usage is what a session has consumed.
+type Usage struct {
+	Input   int64    // tokens that didn't come from the provider's cache
+	Cached  int64    // input tokens that did
+	Output  int64    // tokens
+	CostUSD *float64 // nil if unknown
+}
+
+// Quota is how much of an account's allowance is spent.
+type Quota struct {
+	Used   float64   // from 0 to 1
+	Resets time.Time // zero if unknown
 }

@@ -23,7 +23,7 @@ type permissions struct {
 func permissionsFor(ctx context.Context, job agent.Job) permissions {
 	p := permissions{permit: job.Permit}
 	if p.permit == agent.PermitSandbox {
-		if p.sandboxed = sandboxWorks(ctx, job.Env); !p.sandboxed {
+		if p.sandboxed = trySandbox(ctx, "", job.Env) == nil; !p.sandboxed {
 			job.Log("The agent can't run commands: this worker has no working sandbox. On Linux it needs bubblewrap, socat and user namespaces.")
 		}
 	}

@@ -1,37 +1,37 @@
 package claude
 
 import (
+	"cmp"
 	"context"
-	"os/exec"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"runtime"
-	"time"
+	"strings"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
 const (
-	probeTimeout = 10 * time.Second
-
 	sandboxAdvice = "Your commands run in a sandbox with no network. It shows placeholders such as .bashrc and .mcp.json as untracked files, " +
 		"which make git add -A fail: stage files by name.\n\n"
 )
 
-// sandboxWorks tries bubblewrap, which containers and some distributions have
+// trySandbox tries bubblewrap, which containers and some distributions have
 // installed but forbid. macOS has its sandbox built in.
-func sandboxWorks(ctx context.Context, env []string) bool {
+func trySandbox(ctx context.Context, _ string, env []string) error {
 	if runtime.GOOS == "darwin" {
-		return true
+		return nil
 	}
 	bwrap := agent.Find("bwrap", env)
 	if bwrap == "" || agent.Find("socat", env) == "" {
-		return false
+		return errors.New("the sandbox needs bubblewrap and socat. Install both, as with `apt-get install bubblewrap socat`")
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	probe := exec.CommandContext(ctx, bwrap, "--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "/bin/sh", "-c", ":")
-	probe.Env = env
-	return probe.Run() == nil
+	output, err := agent.Probe(ctx, env, bwrap, "--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "/bin/sh", "-c", ":")
+	if err != nil {
+		return fmt.Errorf("bubblewrap doesn't run (%s). Allow unprivileged user namespaces", cmp.Or(strings.TrimSpace(output), err.Error()))
+	}
+	return nil
 }
 
 // sandboxSettings confines commands, with no way out and no fallback. Claude
