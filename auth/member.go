@@ -52,7 +52,7 @@ func enrol(ctx context.Context, q *authdb.Queries, email, workspace string, role
 	if err != nil {
 		return Member{}, fmt.Errorf("create the workspace: %w", err)
 	}
-	held, err := q.MemberEnsure(ctx, workspaceID, personID, string(role))
+	held, err := q.MemberEnsure(ctx, workspaceID, personID, string(role), false)
 	if err != nil {
 		return Member{}, fmt.Errorf("create the membership: %w", err)
 	}

@@ -37,6 +37,9 @@ var roles = []Role{RoleViewer, RoleMember, RoleAdmin, RoleOwner}
 // AtLeast reports whether r may do all that other may.
 func (r Role) AtLeast(other Role) bool { return slices.Index(roles, r) >= slices.Index(roles, other) }
 
+// Valid reports whether r is one of the roles.
+func (r Role) Valid() bool { return slices.Contains(roles, r) }
+
 // Member is a person in a workspace.
 type Member struct {
 	PersonID    string
@@ -54,6 +57,10 @@ type Principal struct {
 	ID     string // the credential's; a session's is the session's id
 	Name   string // the credential's
 	Shared bool   // a worker that takes everybody's tasks
+
+	Label         string // how the person is shown to others: see Label
+	WorkspaceName string
+	Archived      bool // the workspace is
 
 	entry *entry
 }

@@ -14,6 +14,12 @@ import (
 // Missing reports whether a query for one row found none.
 func Missing(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
 
+// Duplicate reports whether a write was refused by a unique index.
+func Duplicate(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == "23505"
+}
+
 // Unavailable reports whether err means that the database can't be used just
 // now, rather than that something was wrong with a statement or its data.
 func Unavailable(err error) bool {

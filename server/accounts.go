@@ -5,6 +5,7 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/route"
+	"github.com/intray/intray/server/team"
 	"github.com/intray/intray/server/token"
 )
 
@@ -15,6 +16,7 @@ type AccountsConfig struct{}
 type Accounts struct {
 	Guard  *auth.Guard
 	Tokens *token.Service
+	Team   *team.Service
 }
 
 // addAccounts also makes the echo instance and the API, since they authenticate.
@@ -24,5 +26,7 @@ func (s *Server) addAccounts() {
 	s.api = route.New(s.Echo, s.Guard)
 	s.Tokens = &token.Service{Guard: s.Guard, Ledger: s.ledger}
 	s.Tokens.Routes(s.api)
+	s.Team = &team.Service{Pool: s.config.Pool, Guard: s.Guard, Ledger: s.ledger}
+	s.Team.Routes(s.api)
 	s.loops = append(s.loops, s.Guard.Run)
 }

@@ -56,3 +56,8 @@ func (s site) addAccountPages() {
 	s.post("/signin/:secret", s.signIn)
 	s.post("/signout", s.signOut)
 }
+
+// signedOut says how to get in, after the reason why that is needed.
+func (s site) signedOut(c echo.Context, status int, reason string) error {
+	return render(c, status, view.SignedOut(reason))
+}

@@ -1,49 +1,10 @@
--- name: PersonEnsure :one
-INSERT INTO people (id, email) VALUES (@id, @email)
-ON CONFLICT (lower(email)) DO UPDATE SET email = people.email
-RETURNING id;
-
--- name: PersonByEmail :one
-SELECT id FROM people WHERE lower(email) = lower(@email);
-
--- name: WorkspaceEnsure :one
-WITH workspace AS (
-    INSERT INTO workspaces (id, slug) VALUES (@id, @slug)
-    ON CONFLICT (slug) DO UPDATE SET slug = workspaces.slug
-    RETURNING id
-), head AS (
-    INSERT INTO heads (workspace_id) SELECT id FROM workspace ON CONFLICT DO NOTHING
-)
-SELECT id FROM workspace;
-
--- name: MemberEnsure :one
-INSERT INTO members (workspace_id, person_id, role) VALUES (@workspace_id, @person_id, @role)
-ON CONFLICT (workspace_id, person_id) DO UPDATE SET role = members.role
-RETURNING role;
-
--- name: MemberExists :one
-SELECT EXISTS (SELECT FROM members WHERE workspace_id = @workspace_id AND person_id = @person_id);
-
--- name: MemberLockAll :exec
-LOCK TABLE members IN SHARE ROW EXCLUSIVE MODE;
-
--- name: MemberFirstOwner :one
-SELECT m.person_id, p.email, m.workspace_id, w.slug,
-    EXISTS (SELECT FROM tokens t WHERE t.person_id = m.person_id AND t.kind = 'browser' AND t.expires_at > now()) AS signed_in
-FROM members m
-JOIN people p ON p.id = m.person_id
-JOIN workspaces w ON w.id = m.workspace_id
-WHERE m.role = 'owner'
-ORDER BY m.created_at
-LIMIT 1;
-
 -- name: TokenInsert :exec
 INSERT INTO tokens (id, hash, kind, person_id, workspace_id, name, shared, expires_at)
 VALUES (@id, @hash, @kind, @person_id, nullif(@workspace_id::text, ''), @name, @shared,
     now() + nullif(@seconds::bigint, 0) * interval '1 second');
 
--- name: TokenMaker :one
-SELECT person_id FROM tokens WHERE workspace_id = @workspace_id::text AND id = @id;
+-- name: TokenGet :one
+SELECT person_id, kind, name FROM tokens WHERE workspace_id = @workspace_id::text AND id = @id;
 
 -- name: TokenRotate :exec
 UPDATE tokens SET hash = @hash WHERE workspace_id = @workspace_id::text AND id = @id;
@@ -54,7 +15,30 @@ DELETE FROM tokens WHERE workspace_id = @workspace_id::text AND id = @id;
 -- name: TokenSpend :one
 DELETE FROM tokens WHERE hash = @hash AND kind = @kind AND expires_at > now() RETURNING person_id;
 
+-- name: TokenList :many
+SELECT t.id, t.kind, t.name, t.shared, t.created_at, t.used_at, t.expires_at, t.person_id, p.name AS person_name, p.email, p.verified
+FROM tokens t JOIN people p ON p.id = t.person_id
+WHERE t.workspace_id = @workspace_id::text AND @person_id::text IN ('', t.person_id) AND (t.expires_at IS NULL OR t.expires_at > now())
+ORDER BY t.created_at DESC, t.id;
+
+-- It waits for no row, so that replicas can't deadlock.
+-- name: TokenNoteUse :exec
+UPDATE tokens SET used_at = now()
+WHERE id IN (SELECT id FROM tokens WHERE hash = ANY(@hashes::bytea[]) FOR NO KEY UPDATE SKIP LOCKED);
+
+-- name: BrowserList :many
+SELECT id, name, created_at, used_at FROM tokens
+WHERE person_id = @person_id AND kind = 'browser' AND expires_at > now()
+ORDER BY created_at DESC;
+
+-- name: BrowserDelete :exec
+DELETE FROM tokens WHERE person_id = @person_id AND kind = 'browser' AND id = @id;
+
+-- name: BrowserDeleteOthers :exec
+DELETE FROM tokens WHERE person_id = @person_id AND kind IN ('browser', 'link') AND id <> @id;
+
 -- name: TokenDeleteExpired :exec
+WITH unused AS (DELETE FROM invitations WHERE expires_at < now())
 DELETE FROM tokens WHERE expires_at < now();
 
 -- name: TokenHosts :many
@@ -73,9 +57,10 @@ WITH credentials AS (
     FROM sessions s JOIN tokens t ON t.id = s.worker_id
     WHERE s.token_hash = ANY(@hashes::bytea[]) AND s.state = 'running' AND (t.expires_at IS NULL OR t.expires_at > now())
 )
-SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, m.workspace_id, w.slug, m.role
+SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, p.verified, p.name AS person_name,
+    m.workspace_id, w.slug, w.name AS workspace_name, w.archived, m.role
 FROM credentials c
 JOIN members m ON m.person_id = c.person_id AND m.workspace_id = coalesce(c.workspace_id, m.workspace_id)
 JOIN people p ON p.id = c.person_id
 JOIN workspaces w ON w.id = m.workspace_id
-ORDER BY m.created_at, m.workspace_id;
+ORDER BY w.archived, m.created_at, m.workspace_id;

@@ -7,7 +7,64 @@ package authdb
 
 import (
 	"context"
+	"time"
 )
+
+const browserDelete = `-- name: BrowserDelete :exec
+DELETE FROM tokens WHERE person_id = $1 AND kind = 'browser' AND id = $2
+`
+
+func (q *Queries) BrowserDelete(ctx context.Context, personID string, iD string) error {
+	_, err := q.db.Exec(ctx, browserDelete, personID, iD)
+	return err
+}
+
+const browserDeleteOthers = `-- name: BrowserDeleteOthers :exec
+DELETE FROM tokens WHERE person_id = $1 AND kind IN ('browser', 'link') AND id <> $2
+`
+
+func (q *Queries) BrowserDeleteOthers(ctx context.Context, personID string, iD string) error {
+	_, err := q.db.Exec(ctx, browserDeleteOthers, personID, iD)
+	return err
+}
+
+const browserList = `-- name: BrowserList :many
+SELECT id, name, created_at, used_at FROM tokens
+WHERE person_id = $1 AND kind = 'browser' AND expires_at > now()
+ORDER BY created_at DESC
+`
+
+type BrowserListRow struct {
+	ID        string
+	Name      string
+	CreatedAt time.Time
+	UsedAt    *time.Time
+}
+
+func (q *Queries) BrowserList(ctx context.Context, personID string) ([]BrowserListRow, error) {
+	rows, err := q.db.Query(ctx, browserList, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BrowserListRow
+	for rows.Next() {
+		var i BrowserListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.CreatedAt,
+			&i.UsedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const credentialResolve = `-- name: CredentialResolve :many
 WITH credentials AS (
@@ -19,25 +76,30 @@ WITH credentials AS (
     FROM sessions s JOIN tokens t ON t.id = s.worker_id
     WHERE s.token_hash = ANY($1::bytea[]) AND s.state = 'running' AND (t.expires_at IS NULL OR t.expires_at > now())
 )
-SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, m.workspace_id, w.slug, m.role
+SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, p.verified, p.name AS person_name,
+    m.workspace_id, w.slug, w.name AS workspace_name, w.archived, m.role
 FROM credentials c
 JOIN members m ON m.person_id = c.person_id AND m.workspace_id = coalesce(c.workspace_id, m.workspace_id)
 JOIN people p ON p.id = c.person_id
 JOIN workspaces w ON w.id = m.workspace_id
-ORDER BY m.created_at, m.workspace_id
+ORDER BY w.archived, m.created_at, m.workspace_id
 `
 
 type CredentialResolveRow struct {
-	Hash        []byte
-	ID          string
-	Kind        string
-	Name        string
-	Shared      bool
-	PersonID    string
-	Email       string
-	WorkspaceID string
-	Slug        string
-	Role        string
+	Hash          []byte
+	ID            string
+	Kind          string
+	Name          string
+	Shared        bool
+	PersonID      string
+	Email         string
+	Verified      bool
+	PersonName    string
+	WorkspaceID   string
+	Slug          string
+	WorkspaceName string
+	Archived      bool
+	Role          string
 }
 
 // A browser's credential gives a row for each of its person's workspaces. A
@@ -59,8 +121,12 @@ func (q *Queries) CredentialResolve(ctx context.Context, hashes [][]byte) ([]Cre
 			&i.Shared,
 			&i.PersonID,
 			&i.Email,
+			&i.Verified,
+			&i.PersonName,
 			&i.WorkspaceID,
 			&i.Slug,
+			&i.WorkspaceName,
+			&i.Archived,
 			&i.Role,
 		); err != nil {
 			return nil, err
@@ -73,95 +139,6 @@ func (q *Queries) CredentialResolve(ctx context.Context, hashes [][]byte) ([]Cre
 	return items, nil
 }
 
-const memberEnsure = `-- name: MemberEnsure :one
-INSERT INTO members (workspace_id, person_id, role) VALUES ($1, $2, $3)
-ON CONFLICT (workspace_id, person_id) DO UPDATE SET role = members.role
-RETURNING role
-`
-
-func (q *Queries) MemberEnsure(ctx context.Context, workspaceID string, personID string, role string) (string, error) {
-	row := q.db.QueryRow(ctx, memberEnsure, workspaceID, personID, role)
-	var role_2 string
-	err := row.Scan(&role_2)
-	return role_2, err
-}
-
-const memberExists = `-- name: MemberExists :one
-SELECT EXISTS (SELECT FROM members WHERE workspace_id = $1 AND person_id = $2)
-`
-
-func (q *Queries) MemberExists(ctx context.Context, workspaceID string, personID string) (bool, error) {
-	row := q.db.QueryRow(ctx, memberExists, workspaceID, personID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
-const memberFirstOwner = `-- name: MemberFirstOwner :one
-SELECT m.person_id, p.email, m.workspace_id, w.slug,
-    EXISTS (SELECT FROM tokens t WHERE t.person_id = m.person_id AND t.kind = 'browser' AND t.expires_at > now()) AS signed_in
-FROM members m
-JOIN people p ON p.id = m.person_id
-JOIN workspaces w ON w.id = m.workspace_id
-WHERE m.role = 'owner'
-ORDER BY m.created_at
-LIMIT 1
-`
-
-type MemberFirstOwnerRow struct {
-	PersonID    string
-	Email       string
-	WorkspaceID string
-	Slug        string
-	SignedIn    bool
-}
-
-func (q *Queries) MemberFirstOwner(ctx context.Context) (MemberFirstOwnerRow, error) {
-	row := q.db.QueryRow(ctx, memberFirstOwner)
-	var i MemberFirstOwnerRow
-	err := row.Scan(
-		&i.PersonID,
-		&i.Email,
-		&i.WorkspaceID,
-		&i.Slug,
-		&i.SignedIn,
-	)
-	return i, err
-}
-
-const memberLockAll = `-- name: MemberLockAll :exec
-LOCK TABLE members IN SHARE ROW EXCLUSIVE MODE
-`
-
-func (q *Queries) MemberLockAll(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, memberLockAll)
-	return err
-}
-
-const personByEmail = `-- name: PersonByEmail :one
-SELECT id FROM people WHERE lower(email) = lower($1)
-`
-
-func (q *Queries) PersonByEmail(ctx context.Context, email string) (string, error) {
-	row := q.db.QueryRow(ctx, personByEmail, email)
-	var id string
-	err := row.Scan(&id)
-	return id, err
-}
-
-const personEnsure = `-- name: PersonEnsure :one
-INSERT INTO people (id, email) VALUES ($1, $2)
-ON CONFLICT (lower(email)) DO UPDATE SET email = people.email
-RETURNING id
-`
-
-func (q *Queries) PersonEnsure(ctx context.Context, iD string, email string) (string, error) {
-	row := q.db.QueryRow(ctx, personEnsure, iD, email)
-	var id string
-	err := row.Scan(&id)
-	return id, err
-}
-
 const tokenDelete = `-- name: TokenDelete :exec
 DELETE FROM tokens WHERE workspace_id = $1::text AND id = $2
 `
@@ -172,12 +149,30 @@ func (q *Queries) TokenDelete(ctx context.Context, workspaceID string, iD string
 }
 
 const tokenDeleteExpired = `-- name: TokenDeleteExpired :exec
+WITH unused AS (DELETE FROM invitations WHERE expires_at < now())
 DELETE FROM tokens WHERE expires_at < now()
 `
 
 func (q *Queries) TokenDeleteExpired(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, tokenDeleteExpired)
 	return err
+}
+
+const tokenGet = `-- name: TokenGet :one
+SELECT person_id, kind, name FROM tokens WHERE workspace_id = $1::text AND id = $2
+`
+
+type TokenGetRow struct {
+	PersonID string
+	Kind     string
+	Name     string
+}
+
+func (q *Queries) TokenGet(ctx context.Context, workspaceID string, iD string) (TokenGetRow, error) {
+	row := q.db.QueryRow(ctx, tokenGet, workspaceID, iD)
+	var i TokenGetRow
+	err := row.Scan(&i.PersonID, &i.Kind, &i.Name)
+	return i, err
 }
 
 const tokenHosts = `-- name: TokenHosts :many
@@ -236,15 +231,68 @@ func (q *Queries) TokenInsert(ctx context.Context, arg TokenInsertParams) error 
 	return err
 }
 
-const tokenMaker = `-- name: TokenMaker :one
-SELECT person_id FROM tokens WHERE workspace_id = $1::text AND id = $2
+const tokenList = `-- name: TokenList :many
+SELECT t.id, t.kind, t.name, t.shared, t.created_at, t.used_at, t.expires_at, t.person_id, p.name AS person_name, p.email, p.verified
+FROM tokens t JOIN people p ON p.id = t.person_id
+WHERE t.workspace_id = $1::text AND $2::text IN ('', t.person_id) AND (t.expires_at IS NULL OR t.expires_at > now())
+ORDER BY t.created_at DESC, t.id
 `
 
-func (q *Queries) TokenMaker(ctx context.Context, workspaceID string, iD string) (string, error) {
-	row := q.db.QueryRow(ctx, tokenMaker, workspaceID, iD)
-	var person_id string
-	err := row.Scan(&person_id)
-	return person_id, err
+type TokenListRow struct {
+	ID         string
+	Kind       string
+	Name       string
+	Shared     bool
+	CreatedAt  time.Time
+	UsedAt     *time.Time
+	ExpiresAt  *time.Time
+	PersonID   string
+	PersonName string
+	Email      string
+	Verified   bool
+}
+
+func (q *Queries) TokenList(ctx context.Context, workspaceID string, personID string) ([]TokenListRow, error) {
+	rows, err := q.db.Query(ctx, tokenList, workspaceID, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TokenListRow
+	for rows.Next() {
+		var i TokenListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Name,
+			&i.Shared,
+			&i.CreatedAt,
+			&i.UsedAt,
+			&i.ExpiresAt,
+			&i.PersonID,
+			&i.PersonName,
+			&i.Email,
+			&i.Verified,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tokenNoteUse = `-- name: TokenNoteUse :exec
+UPDATE tokens SET used_at = now()
+WHERE id IN (SELECT id FROM tokens WHERE hash = ANY($1::bytea[]) FOR NO KEY UPDATE SKIP LOCKED)
+`
+
+// It waits for no row, so that replicas can't deadlock.
+func (q *Queries) TokenNoteUse(ctx context.Context, hashes [][]byte) error {
+	_, err := q.db.Exec(ctx, tokenNoteUse, hashes)
+	return err
 }
 
 const tokenRotate = `-- name: TokenRotate :exec
@@ -265,22 +313,4 @@ func (q *Queries) TokenSpend(ctx context.Context, hash []byte, kind string) (str
 	var person_id string
 	err := row.Scan(&person_id)
 	return person_id, err
-}
-
-const workspaceEnsure = `-- name: WorkspaceEnsure :one
-WITH workspace AS (
-    INSERT INTO workspaces (id, slug) VALUES ($1, $2)
-    ON CONFLICT (slug) DO UPDATE SET slug = workspaces.slug
-    RETURNING id
-), head AS (
-    INSERT INTO heads (workspace_id) SELECT id FROM workspace ON CONFLICT DO NOTHING
-)
-SELECT id FROM workspace
-`
-
-func (q *Queries) WorkspaceEnsure(ctx context.Context, iD string, slug string) (string, error) {
-	row := q.db.QueryRow(ctx, workspaceEnsure, iD, slug)
-	var id string
-	err := row.Scan(&id)
-	return id, err
 }

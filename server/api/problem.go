@@ -59,5 +59,5 @@ func StatusOf(err error) int {
 func Final(err error) bool {
 	status := StatusOf(err)
 	return status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
-		status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
+		status != http.StatusRequestTimeout && status != http.StatusLocked && status != http.StatusTooManyRequests
 }

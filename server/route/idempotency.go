@@ -23,11 +23,14 @@ var keyedMethods = []string{http.MethodPost, http.MethodPatch}
 func idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
+		if !slices.Contains(keyedMethods, r.Method) {
+			return next(c)
+		}
 		if r.ContentLength > api.MaxRequest {
 			return errTooLarge
 		}
 		key := r.Header.Get(keyHeader)
-		if key == "" || !slices.Contains(keyedMethods, r.Method) {
+		if key == "" {
 			return next(c)
 		}
 		connection := http.NewResponseController(c.Response())

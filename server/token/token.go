@@ -76,13 +76,13 @@ func (s *Service) Revoke(ctx context.Context, who auth.Principal, id string) err
 	}
 	_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
 		Prepare: func(ctx context.Context, b *ledger.Batch) error {
-			maker, err := authdb.New(b.DB).TokenMaker(ctx, b.WorkspaceID, id)
+			token, err := authdb.New(b.DB).TokenGet(ctx, b.WorkspaceID, id)
 			switch {
 			case db.Missing(err):
 				return api.NotFound("token", id)
 			case err != nil:
 				return fmt.Errorf("find a token: %w", err)
-			case maker != who.PersonID:
+			case token.PersonID != who.PersonID:
 				return access.Check(who, access.Manage)
 			}
 			return nil

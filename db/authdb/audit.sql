@@ -1,0 +1,13 @@
+-- name: AuditInsert :exec
+INSERT INTO audit_entries (workspace_id, person_id, by_name, action, detail)
+VALUES (@workspace_id, @person_id, @by_name, @action, @detail);
+
+-- name: AuditInsertEverywhere :exec
+INSERT INTO audit_entries (workspace_id, person_id, by_name, action, detail)
+SELECT m.workspace_id, m.person_id, @by_name, @action, @detail FROM members m WHERE m.person_id = @person_id;
+
+-- name: AuditList :many
+SELECT n, at, person_id, by_name, action, detail FROM audit_entries
+WHERE workspace_id = @workspace_id AND n < @before
+ORDER BY n DESC
+LIMIT @page_size;
