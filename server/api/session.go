@@ -26,6 +26,14 @@ type Session struct {
 	Cause     string    `json:"cause,omitempty" doc:"Why it ended, unless it is done."`
 	StartedAt time.Time `json:"started_at,omitzero"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
+	Usage     *Usage    `json:"usage,omitempty" doc:"Left out if the worker reported none."`
+}
+
+// Usage is what one session has used so far, without the sessions that it resumes.
+type Usage struct {
+	_      tolerant `additionalProperties:"true"`
+	Tokens int64    `json:"tokens" required:"false" minimum:"0" maximum:"1000000000000" doc:"Input and output, without reads from the prompt cache."`
+	Cost   *float64 `json:"cost,omitempty" minimum:"0" maximum:"1000000000" doc:"In US dollars. Left out if unknown."`
 }
 
 // Sessions is a task's sessions, oldest first.
@@ -54,6 +62,9 @@ type Claim struct {
 	Runtime string   `json:"runtime" doc:"The one of the worker's runtimes to use."`
 	Project *Project `json:"project,omitempty"`
 	LeaseMS int64    `json:"lease_ms" doc:"The session is lost after this long without a heartbeat."`
+
+	Checkpoint *Checkpoint `json:"checkpoint,omitempty" doc:"The task's latest, if it has one."`
+	Rests      []Rest      `json:"rests,omitempty" doc:"The worker's accounts that it must not use now."`
 }
 
 // Heartbeat renews a session's lease and waits for news.
@@ -63,12 +74,14 @@ type Heartbeat struct {
 	Delivered []string `json:"delivered,omitempty" maxItems:"1000" doc:"Answers that have reached the agent."`
 	Seen      []string `json:"seen,omitempty" maxItems:"1000" doc:"Answers not to send again, though they have not reached the agent."`
 	Retake    bool     `json:"retake,omitempty" doc:"If the session was lost and nobody has claimed the task since, carry on."`
+	Usage     *Usage   `json:"usage,omitempty"`
 }
 
 // News is the reply to a Heartbeat.
 type News struct {
 	Answers []Answer `json:"answers" nullable:"false"`
 	Stop    bool     `json:"stop" doc:"End the agent now."`
+	Release string   `json:"release,omitempty" doc:"If set, end the agent, upload a checkpoint and finish as released, with this as the cause."`
 }
 
 // Finish ends a session.
@@ -79,6 +92,8 @@ type Finish struct {
 	Output  string   `json:"output,omitempty" doc:"The agent's last words: the result, unless the session wrote one."`
 	Retake  bool     `json:"retake,omitempty" doc:"If the session was lost and nobody has claimed the task since, finish it all the same."`
 	Park    bool     `json:"park,omitempty" doc:"With released: if a permission request is unanswered, wait for it instead of requeueing."`
+	Usage   *Usage   `json:"usage,omitempty"`
+	Rest    *Rest    `json:"rest,omitempty" doc:"The account that met a usage limit. It rests before the task is requeued."`
 }
 
 // Finished is the reply to a Finish.
@@ -103,20 +118,4 @@ type Log struct {
 type LogQuery struct {
 	Offset int  `query:"offset" minimum:"0" maximum:"1000000000" doc:"The number of the first line wanted."`
 	Tail   bool `query:"tail" doc:"If there are more lines than fit in a reply, give the last ones."`
-}
-
-// Worker is a daemon that has called in.
-type Worker struct {
-	ID       string    `json:"id"`
-	Name     string    `json:"name"`
-	Owner    string    `json:"owner" doc:"The id of the person whose token it holds."`
-	Shared   bool      `json:"shared"`
-	Runtimes []string  `json:"runtimes" nullable:"false"`
-	Online   bool      `json:"online"`
-	SeenAt   time.Time `json:"seen_at"`
-}
-
-// Workers is a workspace's workers.
-type Workers struct {
-	Workers []Worker `json:"workers" nullable:"false"`
 }

@@ -35,7 +35,7 @@ func (s *Service) workers(ctx context.Context, workspaceID string) ([]api.Worker
 	}
 	workers := make([]api.Worker, len(rows))
 	for i, row := range rows {
-		workers[i] = api.Worker(row)
+		workers[i] = api.Worker{ID: row.ID, Name: row.Name, Owner: row.Owner, Shared: row.Shared, Runtimes: row.Runtimes, Online: row.Online, SeenAt: row.SeenAt}
 	}
 	return workers, nil
 }
