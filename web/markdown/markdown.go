@@ -1,5 +1,6 @@
 // Package markdown turns untrusted Markdown into HTML that is safe to put in a
-// page: it holds no HTML of the writer's, runs nothing and loads nothing.
+// page: it holds no HTML of the writer's, runs nothing, and loads only the
+// files that it is given.
 package markdown
 
 import (
@@ -37,9 +38,15 @@ var engine = goldmark.New(
 	goldmark.WithRendererOptions(render.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(links{}, 1))),
 )
 
+// accessible lets the keyboard scroll what may overflow, and names the boxes of
+// a task list. It meets only our own tags, since the writer's are escaped.
+var accessible = strings.NewReplacer(
+	"<pre>", `<pre tabindex="0">`, "<table>", `<table tabindex="0">`, "<input ", `<input aria-label="Done" `,
+)
+
 // Render gives the HTML of about limit bytes of source at most, and reports
 // whether that was all of it. Markup too tangled to lay out is shown as typed.
-func Render(source string, limit int) (markup string, whole bool) {
+func Render(source string, limit int, files ...File) (markup string, whole bool) {
 	source = strings.TrimPrefix(source, "\uFEFF")
 	start := api.Clean(prose.Affordable(head(source, limit), limit*budgetPerByte))
 	whole = len(source) <= limit && start == api.Clean(source)
@@ -49,11 +56,12 @@ func Render(source string, limit int) (markup string, whole bool) {
 
 	data := []byte(start)
 	root := engine.Parser().Parse(text.NewReader(data))
+	attach(root, files)
 	var out strings.Builder
 	if tangled(root, limit) || engine.Renderer().Render(&out, data, root) != nil {
-		return "<pre>" + html.EscapeString(start) + "</pre>", whole
+		return accessible.Replace("<pre>" + html.EscapeString(start) + "</pre>"), whole
 	}
-	return out.String(), whole
+	return accessible.Replace(out.String()), whole
 }
 
 // head gives the start of source that keeps to limit, in bytes and in lines.

@@ -28,14 +28,36 @@ func TestRender(t *testing.T) {
 		"![a](https://example.com/a.png)":  `<p><a href="https://example.com/a.png` + outward + `<span class="image">a</span></a></p>`,
 		`[a](https://example.com/"x="y)`:   `<p><a href="https://example.com/%22x=%22y` + outward + `a</a></p>`,
 		"See https://example.com.":         `<p>See <a href="https://example.com` + outward + `https://example.com</a>.</p>`,
-		"```\"><b>\nx\n```":                "<pre><code class=\"language-&quot;&gt;&lt;b&gt;\">x\n</code></pre>",
-		"| a |\n| -: |":                    "<table>\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n</table>",
+		"```\"><b>\nx\n```":                "<pre tabindex=\"0\"><code class=\"language-&quot;&gt;&lt;b&gt;\">x\n</code></pre>",
+		"| a |\n| -: |":                    "<table tabindex=\"0\">\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n</table>",
 		"\uFEFF# a\xff":                    "<h1>a\uFFFD</h1>",
-		strings.Repeat(">", 30):            "<pre>" + strings.Repeat("&gt;", 30) + "</pre>",
+		strings.Repeat(">", 30):            `<pre tabindex="0">` + strings.Repeat("&gt;", 30) + "</pre>",
 	} {
 		got, whole := markdown.Render(source, limit)
 		assert.Equal(t, want, strings.TrimSpace(got))
 		assert.True(t, whole, source)
+	}
+}
+
+func TestAddressesThatNameFiles(t *testing.T) {
+	t.Parallel()
+	files := []markdown.File{
+		{Name: "a.png", Page: "/1", Image: "/1.png"},
+		{Name: "new/a.png", Page: "/2", Image: "/2.png"},
+		{Name: `my <b> (1).csv`, Page: "/3"},
+		{Name: "a.png", Page: "/parent", Image: "/parent.png"},
+	}
+	for source, want := range map[string]string{
+		`![*the* "cart"](a.png)`:          `<a href="/1"><img src="/1.png" alt="the &#34;cart&#34;" loading="lazy"></a>`,
+		"![](/tmp/artifacts/new/a.png)":   `<a href="/2"><img src="/2.png" alt="new/a.png" loading="lazy"></a>`,
+		"[see](./a.png)":                  `<a href="/1">see</a>`,
+		`[data](<my \<b\> (1).csv>)`:      `<a href="/3">data</a>`,
+		"![](my%20%3Cb%3E%20%281%29.csv)": `<a href="/3">my &lt;b&gt; (1).csv</a>`,
+		"![b](ba.png)":                    `<span class="image">b</span>`,
+		"![b](https://example.com/a.png)": `<a href="https://example.com/a.png" target="_blank" rel="noopener noreferrer"><span class="image">b</span></a>`,
+	} {
+		got, _ := markdown.Render(source, limit, files...)
+		assert.Equal(t, "<p>"+want+"</p>\n", got)
 	}
 }
 
