@@ -18,6 +18,10 @@ type cache struct {
 	env    []string
 }
 
+// plain reports whether this is the cache of the tasks that have no repository,
+// which holds their snapshots and which their agents never see.
+func (c *cache) plain() bool { return strings.HasPrefix(filepath.Base(c.dir), plainName+".") }
+
 // open makes the cache, or mends what a killed git left of it. It may be called
 // only while no agent is using the repository.
 func (c *cache) open(ctx context.Context) error {
@@ -66,6 +70,9 @@ func (c *cache) removeLocks() error {
 // fetch brings the base up to date and gives its commit. An empty base means
 // the remote's default branch.
 func (c *cache) fetch(ctx context.Context, base string) (string, error) {
+	if c.plain() {
+		return c.firstCommit(ctx)
+	}
 	listing, err := c.git(ctx, "ls-remote", "--symref", upstream, "HEAD", "refs/heads/*")
 	if err != nil {
 		return "", c.unreachable(err)
@@ -84,11 +91,15 @@ func (c *cache) fetch(ctx context.Context, base string) (string, error) {
 		return "", fmt.Errorf("the repository %s has no branch %.100q. Change the project's base branch", c.remote.public, base)
 	}
 	tracking := "refs/remotes/origin/" + base
-	if _, err := c.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow",
-		upstream, "+refs/heads/"+base+":"+tracking); err != nil {
+	if err := c.download(ctx, "+refs/heads/"+base+":"+tracking); err != nil {
 		return "", c.unreachable(err)
 	}
 	return c.git(ctx, "rev-parse", "--verify", tracking)
+}
+
+func (c *cache) download(ctx context.Context, refspec string) error {
+	_, err := c.git(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", upstream, refspec)
+	return err
 }
 
 func (c *cache) unreachable(err error) error {

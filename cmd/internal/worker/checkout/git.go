@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -26,34 +27,52 @@ const (
 	upstream = "intray-upstream"
 )
 
-// git runs git on the cache, with the owner's settings and credentials but with
-// no hooks and no way to prompt. It never runs inside a checkout, where an
-// agent could have changed what .git points to.
+// git runs git on the cache, with the owner's settings and credentials. It
+// never runs inside a checkout, where an agent could have changed what .git points to.
 func (c *cache) git(ctx context.Context, args ...string) (string, error) {
+	return gitCall{
+		dir: "/", env: c.gitEnv(), remote: c.remote,
+		options: []string{"--git-dir=" + c.dir, "--bare", "--config-env=remote." + upstream + ".url=INTRAY_REMOTE"},
+	}.run(ctx, args...)
+}
+
+// gitCall is a way to run git, always with no hooks and no way to prompt.
+type gitCall struct {
+	dir          string
+	env, options []string
+	remote       remote    // whose credentials are kept out of errors
+	stdin        io.Reader // may be nil
+	stdout       io.Writer // if nil, run returns the output
+}
+
+func (g gitCall) run(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 	runtime.LockOSThread() // see process.Detached
 	defer runtime.UnlockOSThread()
 
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{
-		"--git-dir=" + c.dir, "--bare",
-		"--config-env=remote." + upstream + ".url=INTRAY_REMOTE",
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(g.options, []string{
 		"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 		"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false",
 		"-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120",
 	}, args)...)
 	stdout, stderr := &process.Head{Limit: maxGitOutput}, &process.Head{Limit: maxGitOutput}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "/", c.gitEnv(), stdout, stderr
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, g.env, g.stdin, cmp.Or(g.stdout, io.Writer(stdout)), stderr
 	cmd.SysProcAttr, cmd.WaitDelay = process.Detached(), gitGrace
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 
 	// The state decides, since ssh may leave a shared connection holding the pipes.
 	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		said := strings.Join(strings.Fields(c.remote.redact(stderr.String())), " ")
+		said := strings.Join(strings.Fields(g.remote.redact(stderr.String())), " ")
 		return "", fmt.Errorf("git %s: %.*s", args[0], maxGitError, cmp.Or(said, err.Error()))
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), nil
 }
+
+func (g gitCall) reading(stdin io.Reader) gitCall  { g.stdin = stdin; return g }
+func (g gitCall) writing(stdout io.Writer) gitCall { g.stdout = stdout; return g }
+
+func (g gitCall) with(env ...string) gitCall { g.env = slices.Concat(g.env, env); return g }
 
 func (c *cache) gitEnv() []string {
 	// A worker started from a hook or an alias inherits these, and they would
@@ -70,7 +89,7 @@ func (c *cache) gitEnv() []string {
 		"INTRAY_REMOTE="+c.remote.address,
 		"GIT_ALLOW_PROTOCOL=https:ssh:"+c.remote.scheme,
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
-		// For the one commit that the worker makes, in an empty repository.
+		// For the commits that the worker makes: snapshots, and an empty repository's first.
 		"GIT_AUTHOR_NAME=Intray", "GIT_AUTHOR_EMAIL=worker@intray.invalid",
 		"GIT_COMMITTER_NAME=Intray", "GIT_COMMITTER_EMAIL=worker@intray.invalid",
 	)

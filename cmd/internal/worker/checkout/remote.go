@@ -98,9 +98,9 @@ func (r remote) under(prefix remote) bool {
 }
 
 // dirName names the repository on disk. New credentials don't change it.
-func (r remote) dirName() string {
+func (r remote) dirName(scope string) string {
 	name := notInName.ReplaceAllString(strings.TrimSuffix(path.Base(r.path), ".git"), "_")
-	return fmt.Sprintf("%.40s-%.6x", name, sha256.Sum256([]byte(r.public)))
+	return fmt.Sprintf("%.40s-%.6x", name, sha256.Sum256([]byte(scope+r.public)))
 }
 
 func (r remote) redact(text string) string {

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,55 +15,76 @@ import (
 // maxInstructions bounds each file of instructions.
 const maxInstructions = 64 << 10
 
-// worktree gives the task's checkout in dir, as it was left or else new.
-func (c *cache) worktree(ctx context.Context, dir, task, base string) (Checkout, error) {
-	checkout := Checkout{Dir: dir, Branch: "intray/" + task, GitDir: c.dir}
-	baseRef := "refs/intray/base/" + task
+// place is where one task's work is: a directory, and refs in a cache.
+type place struct {
+	*cache
 
-	// The flag stands while the worktree is being made. Only a directory that has
-	// one is ever removed, so nothing that an agent has worked in can be.
-	unfinished := dir + ".unfinished"
-	if exists(unfinished) || !exists(dir) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), os.WriteFile(unfinished, nil, 0o600), os.RemoveAll(dir)); err != nil {
-			return checkout, fmt.Errorf("make room for the checkout: %w", err)
-		}
-		if err := c.add(ctx, checkout, base, baseRef); err != nil {
-			return checkout, err
-		}
-		if err := os.Remove(unfinished); err != nil {
-			return checkout, fmt.Errorf("finish the checkout: %w", err)
-		}
-	}
-	var err error
-	if checkout.Instructions, err = c.instructions(ctx, baseRef); err != nil {
-		return checkout, fmt.Errorf("the checkout %s has lost its repository. Move it away to start afresh (%w)", dir, err)
-	}
-	return checkout, nil
+	task string
+	work string // the directory
 }
 
-// add makes the worktree. A branch that has outlived its directory is kept.
-func (c *cache) add(ctx context.Context, checkout Checkout, base, baseRef string) error {
-	branchRef := "refs/heads/" + checkout.Branch
-	existing, err := c.git(ctx, "for-each-ref", branchRef)
+func (p place) branch() string    { return "intray/" + p.task }
+func (p place) branchRef() string { return "refs/heads/" + p.branch() }
+func (p place) baseRef() string   { return "refs/intray/base/" + p.task }
+
+// admin is git's folder for the worktree, within the cache.
+func (p place) admin() string { return "worktrees/" + p.task }
+
+// unfinished is a flag that stands while the directory is being made or removed,
+// when it holds nothing that isn't elsewhere too.
+func (p place) unfinished() string { return p.work + ".unfinished" }
+
+// prepare gives the task's checkout, as it was left or else new.
+func (p place) prepare(ctx context.Context, project *api.Project) (Checkout, error) {
+	if exists(p.unfinished()) || !exists(p.work) {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(p.work), 0o700), os.WriteFile(p.unfinished(), nil, 0o600), os.RemoveAll(p.work)); err != nil {
+			return Checkout{}, fmt.Errorf("make room for the checkout: %w", err)
+		}
+		if err := p.add(ctx, cmp.Or(project, &api.Project{}).Base); err != nil {
+			return Checkout{}, err
+		}
+		if err := p.unshelve(ctx); err != nil {
+			return Checkout{}, err
+		}
+		if err := errors.Join(os.Remove(p.unfinished()), os.RemoveAll(p.shelf())); err != nil {
+			return Checkout{}, fmt.Errorf("finish the checkout: %w", err)
+		}
+	}
+	if p.plain() {
+		return Checkout{Dir: p.work}, nil
+	}
+	instructions, err := p.instructions(ctx, p.baseRef())
+	if err != nil {
+		return Checkout{}, fmt.Errorf("the checkout %s has lost its repository. Move it away to start afresh (%w)", p.work, err)
+	}
+	return Checkout{Dir: p.work, Branch: p.branch(), GitDir: p.dir, Instructions: instructions}, nil
+}
+
+// add makes the directory. A branch that has outlived its directory is kept.
+func (p place) add(ctx context.Context, base string) error {
+	existing, err := p.git(ctx, "for-each-ref", p.branchRef())
 	if err != nil {
 		return err
 	}
 	if existing == "" {
-		commit, err := c.fetch(ctx, base)
+		commit, err := p.fetch(ctx, base)
 		if err != nil {
 			return err
 		}
-		for _, ref := range []string{baseRef, branchRef} {
-			if _, err := c.git(ctx, "update-ref", ref, commit); err != nil {
+		for _, ref := range []string{p.baseRef(), p.branchRef()} {
+			if _, err := p.git(ctx, "update-ref", ref, commit); err != nil {
 				return err
 			}
 		}
 	}
+	if p.plain() {
+		return os.Mkdir(p.work, 0o700)
+	}
 	// Git's record of an earlier try would make it refuse both path and branch.
-	if err := os.RemoveAll(filepath.Join(c.dir, "worktrees", filepath.Base(checkout.Dir))); err != nil {
+	if err := os.RemoveAll(filepath.Join(p.dir, p.admin())); err != nil {
 		return fmt.Errorf("forget the earlier checkout: %w", err)
 	}
-	_, err = c.git(ctx, "worktree", "add", "--quiet", checkout.Dir, checkout.Branch)
+	_, err = p.git(ctx, "worktree", "add", "--quiet", p.work, p.branch())
 	return err
 }
 
