@@ -16,15 +16,14 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server"
-	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/web/static"
 	"github.com/intray/intray/web/view"
 )
 
 // policy lets a page run and load only our own files.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
+	"frame-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // site holds the handlers.
 type site struct {
@@ -39,22 +38,19 @@ const workspace = "/w/:workspace"
 func Mount(srv *server.Server) {
 	s := site{srv, middleware.Gzip()}
 	s.get(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
-	for _, lane := range view.Lanes() {
-		s.get(workspace+"/"+string(lane), s.inside(list(lane)))
-	}
-	s.get(workspace, s.inside(list(api.LaneInbox)))
 	s.post(workspace+"/sample", s.inside(visit.sample))
+	s.addListPages()
 	s.addAccountPages()
 	s.addThreadPages()
 	s.addFleetPages()
 }
 
 func (s site) get(path string, handle echo.HandlerFunc) {
-	s.srv.Echo.Match([]string{http.MethodGet, http.MethodHead}, path, handle, s.compress, protect, explain)
+	s.srv.Echo.Match([]string{http.MethodGet, http.MethodHead}, path, handle, s.compress, protect, s.explain)
 }
 
 func (s site) post(path string, handle echo.HandlerFunc) {
-	s.srv.Echo.POST(path, handle, protect, explain)
+	s.srv.Echo.POST(path, handle, protect, s.explain)
 }
 
 func protect(next echo.HandlerFunc) echo.HandlerFunc {
@@ -69,14 +65,14 @@ func protect(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // explain turns an error into a page, unless a script asked for JSON.
-func explain(next echo.HandlerFunc) echo.HandlerFunc {
+func (s site) explain(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		err := next(c)
 		switch {
 		case err == nil, c.Response().Committed, strings.Contains(c.Request().Header.Get(echo.HeaderAccept), "json"):
 			return err
 		case errors.Is(err, auth.ErrUnknown):
-			return render(c, http.StatusUnauthorized, view.SignedOut("You are signed out."))
+			return s.signedOut(c, http.StatusUnauthorized, "You are signed out.")
 		}
 		problem := route.Explain(c.Request().Context(), err)
 		return render(c, problem.Status, view.Refusal(problem))

@@ -15,6 +15,7 @@ import (
 const (
 	Enter  = kb.Enter
 	Escape = kb.Escape
+	Down   = kb.ArrowDown
 )
 
 // SignIn opens a sign-in link, confirms it, and waits for the inbox to be live.
@@ -48,7 +49,23 @@ func (tab *Tab) Press(keys string) {
 // Submit presses Ctrl+Enter.
 func (tab *Tab) Submit() {
 	tab.t.Helper()
-	tab.Do(chromedp.KeyEvent(Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	tab.Chord('\r')
+}
+
+// Chord presses a key with Ctrl.
+func (tab *Tab) Chord(key rune) {
+	tab.t.Helper()
+	tab.Do(chromedp.KeyEvent(string(key), chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+}
+
+// Choose sets a select to the option with a value, once it has one.
+func (tab *Tab) Choose(selector, value string) {
+	tab.t.Helper()
+	tab.Wait(fmt.Sprintf(`%s.some(select => {
+		if (![...select.options].some(option => option.value === %[2]s)) return false;
+		select.value = %[2]s;
+		return ["input", "change"].map(type => select.dispatchEvent(new Event(type, {bubbles: true})));
+	})`, visible(selector), quote(value)))
 }
 
 // Fill replaces the text of a field, as pasting would, and leaves the focus there.

@@ -22,6 +22,9 @@ import (
 // patience bounds each step. It is long because only a failing test waits it out.
 const patience = 45 * time.Second
 
+// PlainHost is a name for 127.0.0.1 that the browser doesn't trust as it does localhost.
+const PlainHost = "intray.test"
+
 // Tab is a page in a window of its own.
 type Tab struct {
 	t   testing.TB
@@ -43,7 +46,7 @@ func Open(t testing.TB) *Tab {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		chromedp.Flag("host-resolver-rules", "MAP "+PlainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it won't start otherwise
 	)
 	browser, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)

@@ -7,9 +7,15 @@ import { takeInput } from "./input.js";
 import { goLive } from "./live.js";
 import { followLinks } from "./page.js";
 import { trackSelection } from "./selection.js";
+import { trackTicks } from "./ticks.js";
+import { localizeTimes } from "./times.js";
+import { watchOffers } from "./triage.js";
 
 followLinks();
 trackSelection();
+trackTicks();
+watchOffers();
+localizeTimes();
 keepDrafts();
 takeInput();
 sendForms();

@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Command
  * @property {(cause: DOMStringMap) => unknown} run Given the button's data, or the key as its option.
- * @property {string[]} [keys] Values of KeyboardEvent.key. The first command that applies gets the key.
+ * @property {string[]} [keys] Values of KeyboardEvent.key. Of the commands that apply, the one added last gets the key.
  * @property {string} [label] How the help writes the keys, if not as the first of them.
  * @property {string} [help] Its name in the help and the palette.
  * @property {() => unknown} [when] Whether it applies just now, if not always.
@@ -16,3 +16,9 @@ export const commands = {};
 
 /** @param {Record<string, Command>} more */
 export const addCommands = (more) => Object.assign(commands, more);
+
+/** @param {Command} command */
+export const applies = ({ when }) => !when || Boolean(when());
+
+/** @param {Command} command */
+export const keyLabel = ({ keys, label }) => label ?? keys?.[0];

@@ -26,3 +26,20 @@ export const find = (selector) => document.querySelector(selector);
  * @returns {HTMLElement | null}
  */
 export const around = (event, selector) => (event.target instanceof Element ? event.target.closest(selector) : null);
+
+/**
+ * @param {string} selector
+ * @returns {HTMLElement[]}
+ */
+export const findAll = (selector) => Array.from(document.querySelectorAll(selector));
+
+/**
+ * Makes an element. Strings in it stay text.
+ * @param {string} tag
+ * @param {...(string | Node)} content
+ */
+export function make(tag, ...content) {
+  const element = document.createElement(tag);
+  element.append(...content);
+  return element;
+}

@@ -1,24 +1,57 @@
-// Keeps unsent text while the person looks at other pages.
+// Keeps unsent text across pages and reloads, in this browser, until the person signs out.
 
+import { workspace } from "./api.js";
 import { onPaint } from "./page.js";
 
-/** @type {Map<string, string>} By the id of the text box. */
-const drafts = new Map();
+const PREFIX = `draft/${document.body.dataset.person}/`;
 
+/** @type {Map<string, string>} What the browser would not store, being full or forbidden to. */
+const unstored = new Map();
+
+/** @param {string} name */
+export function recall(name) {
+  const key = `${PREFIX}${workspace}/${name}`;
+  try {
+    return unstored.get(key) ?? localStorage.getItem(key) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} text Empty to forget it.
+ */
+export function keep(name, text) {
+  const key = `${PREFIX}${workspace}/${name}`;
+  try {
+    localStorage.removeItem(key);
+    if (text) localStorage.setItem(key, text);
+    unstored.delete(key);
+  } catch {
+    unstored.set(key, text);
+  }
+}
+
+/** Keeps the text of every box that has an id and data-draft. */
 export function keepDrafts() {
   document.addEventListener("input", ({ target }) => {
-    if (target instanceof HTMLTextAreaElement) drafts.set(target.id, target.value);
+    if (target instanceof HTMLTextAreaElement && "draft" in target.dataset) keep(target.id, target.value);
+  });
+  document.addEventListener("submit", ({ target }) => {
+    if (!(target instanceof HTMLFormElement) || target.id !== "sign-out") return;
+    for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) localStorage.removeItem(key);
   });
   onPaint(({ arrived }) => {
     if (!arrived) return;
-    for (const box of document.querySelectorAll("textarea")) box.value ||= drafts.get(box.id) ?? "";
+    for (const box of document.querySelectorAll("textarea")) if ("draft" in box.dataset) box.value = recall(box.id);
   });
 }
 
 /** @param {HTMLFormElement} form One whose text has been sent. */
 export function discardDraft(form) {
   for (const box of form.querySelectorAll("textarea")) {
-    drafts.delete(box.id);
+    keep(box.id, "");
     box.value = "";
   }
 }

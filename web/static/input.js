@@ -1,11 +1,14 @@
 // Turns keys, clicks and taps into commands.
 
-import { commands } from "./commands.js";
-import { around, find } from "./dom.js";
+import { applies, commands } from "./commands.js";
+import { around, find, findAll } from "./dom.js";
 import { isVisiting } from "./page.js";
 
 /** Safari ends a composition before it sends the key that did so, and marks that key with this code. */
 const IME_KEY_CODE = 229;
+
+/** @param {KeyboardEvent} event */
+export const isComposing = (event) => event.isComposing || event.keyCode === IME_KEY_CODE;
 
 export function takeInput() {
   document.addEventListener("keydown", onKey);
@@ -14,13 +17,21 @@ export function takeInput() {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+  if (isComposing(event) || event.defaultPrevented) return;
+  const chord = event.ctrlKey || event.metaKey;
   const field = around(event, "input, textarea, select");
-  if (field) return onTypedKey(event, field);
-  if (event.ctrlKey || event.metaKey || event.altKey || find("dialog[open]")) return;
-  if (event.key === "Enter" && around(event, "a, button, summary")) return;
+  const form = around(event, "form");
+  if (chord && event.key === "Enter" && form instanceof HTMLFormElement) {
+    event.preventDefault();
+    return form.requestSubmit();
+  }
+  if (find("dialog[open]") || event.altKey) return;
+  if (event.key === "Escape" && field) return field.blur();
+  if (event.key === "Escape" && closeMenus()) return;
+  if (!chord && (field || (event.key === "Enter" && around(event, "a, button, summary")))) return;
 
-  const command = Object.values(commands).find(({ keys, when }) => keys?.includes(event.key) && (when?.() ?? true));
+  const key = chord ? `Mod+${event.key}` : event.key;
+  const command = Object.values(commands).findLast((command) => command.keys?.includes(key) && applies(command));
   if (!command) return;
   event.preventDefault();
   // Between pages, a key was meant for something that isn't on screen yet.
@@ -28,21 +39,18 @@ function onKey(event) {
 }
 
 /**
- * @param {KeyboardEvent} event
- * @param {HTMLElement} field
+ * Reports whether any was open.
+ * @param {Element | null} [except]
  */
-function onTypedKey(event, field) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.preventDefault();
-    field.closest("form")?.requestSubmit();
-  } else if (event.key === "Escape" && !field.closest("dialog")) {
-    field.blur();
-  }
+function closeMenus(except) {
+  const menus = findAll(".dropdown[open]").filter((menu) => menu !== except);
+  for (const menu of menus) menu.removeAttribute("open");
+  return menus.length > 0;
 }
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  if (!around(event, ".account summary")) find(".account")?.removeAttribute("open");
+  closeMenus(around(event, "summary")?.parentElement);
   around(event, "[data-dismiss]")?.closest("dialog")?.close();
   const button = around(event, "[data-do]");
   // The second click of a double click would land on the row that has just moved up.

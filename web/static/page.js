@@ -1,11 +1,12 @@
 // Shows the server's pages without reloading. A visit replaces #app; a refresh
 // patches it in place, so that focus, scrolling and drafts stay as they are.
 
-import { home } from "./api.js";
+import { locate } from "./api.js";
 import { around, find, must } from "./dom.js";
 import { say } from "./toast.js";
 
 const TIMEOUT_MS = 20_000;
+const FRAMED = /^\/(w\/|all$)/;
 
 /** @typedef {{arrived: boolean, askedAt: number}} Paint A new page or a refresh, and when it was asked for. */
 
@@ -26,7 +27,7 @@ export function onPaint(listener) {
 export const isVisiting = () => visiting !== null;
 
 /**
- * Goes to a page of this workspace.
+ * Goes to a page of any workspace.
  * @param {string} url
  * @param {{remember?: boolean}} [how] Whether it becomes an entry in the history.
  */
@@ -71,7 +72,7 @@ async function load(url, arrived, beforePaint) {
   const askedAt = performance.now();
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
-    if ([401, 404].includes(response.status)) return location.assign(url); // that page explains
+    if ([401, 403, 404, 422].includes(response.status)) return location.assign(url); // that page explains
     if (!response.ok) throw new Error(response.statusText);
     const text = await response.text();
     beforePaint();
@@ -89,18 +90,26 @@ async function paint(text, news) {
   const swap = news.arrived ? "outerHTML settle:0ms" : "outerMorph settle:0ms";
   await htmx.swap({ text, select: "#app", target: must("#app", HTMLElement), sourceElement: document.body, swap });
   if (news.arrived) {
+    locate();
     scrollTo(0, 0);
     find("main")?.focus({ preventScroll: true });
   }
   for (const listener of listeners) listener(news);
 }
 
-/** Takes over the links that stay in this workspace, and the Back button. */
+/**
+ * Follows an address, without a reload if it is a workspace's.
+ * @param {string} url
+ */
+export const go = (url) => (FRAMED.test(url) ? visit(url) : location.assign(url));
+
+/** Takes over the links that lead to workspaces, and the Back button. */
 export function followLinks() {
   document.addEventListener("click", (event) => {
-    const link = around(event, "a[href]:not([target])");
+    const link = around(event, "a[href]:not([target], [download])");
     const modified = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
-    if (!(link instanceof HTMLAnchorElement) || modified || !`${link.pathname}/`.startsWith(`${home}/`)) return;
+    if (!(link instanceof HTMLAnchorElement) || modified || event.defaultPrevented) return;
+    if (link.origin !== location.origin || link.hash || !FRAMED.test(link.pathname)) return;
     event.preventDefault();
     visit(link.pathname + link.search);
   });

@@ -1,4 +1,4 @@
-// Package static embeds and serves the pages' scripts, styles and icon, just as
+// Package static embeds and serves the pages' scripts, styles and icons, just as
 // they are written.
 package static
 
@@ -14,7 +14,7 @@ import (
 // Prefix starts the path of every file.
 const Prefix = "/static/"
 
-//go:embed *.js *.css *.svg vendor
+//go:embed *.js *.css *.svg *.png *.json vendor
 var files embed.FS
 
 // version names the files' present content. It is a folder in their URLs, so

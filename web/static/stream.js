@@ -1,93 +1,73 @@
-// Listens to the workspace's stream on behalf of every tab.
+// Holds one connection to a stream of server-sent events.
 //
-// A browser opens at most six connections to a server over HTTP/1.1, so tabs
-// can't each keep one. Hidden tabs don't listen. Of those in view, the one that
-// holds a lock listens and tells the others.
-
-import { apiRoot } from "./api.js";
+// It reads the bytes itself, since EventSource hides the server's pings. Without them, a proxy
+// that passes the headers and holds back the rest would look like a quiet workspace.
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
+const SILENCE_MS = 2.5 * Number(document.body.dataset.ping);
 
-/** @typedef {{connected: boolean, changed?: string[]}} News Without the ids that changed, anything may have. */
-
-/** @param {(news: News) => void} hear */
-export function listen(hear) {
-  const tabs = new BroadcastChannel(apiRoot);
-  let turn = new AbortController();
-  /** @type {News | null} The connection's state, while it is this tab's. */
-  let state = null;
-
-  /** @param {News} news */
-  const tell = (news) => {
-    state = { connected: news.connected };
-    tabs.postMessage(news);
-    hear(news);
-  };
-  const takeTurn = () => {
-    turn.abort();
-    if (document.hidden) return;
-    turn = new AbortController();
-    const { signal } = turn;
-    const lead = async () => {
-      await connect(signal, tell);
-      state = null;
-    };
-    tabs.postMessage("joined");
-    // Locks exist only on HTTPS and localhost. Elsewhere each tab in view listens for itself.
-    if (navigator.locks) navigator.locks.request(apiRoot, { signal }, lead).catch(() => {});
-    else lead();
-  };
-
-  tabs.onmessage = ({ data }) => {
-    if (data !== "joined") hear(data);
-    else if (state) tabs.postMessage(state);
-  };
-  document.addEventListener("visibilitychange", takeTurn);
-  takeTurn();
-}
+/**
+ * The connection's state, and an event if there is one. With no items named, anything may have changed.
+ * @typedef {{connected: boolean, event?: string, items?: string[]}} News
+ */
 
 /**
  * Keeps a connection until the signal ends it. Each one starts at the head, and
  * the page then reads itself afresh: that costs the same however much it missed.
+ * @param {string} url
  * @param {AbortSignal} signal
  * @param {(news: News) => void} tell
  */
-async function connect(signal, tell) {
+export async function connect(url, signal, tell) {
   let delay = FIRST_RETRY_MS;
   while (!signal.aborted) {
     tell({ connected: false });
-    const source = new EventSource(`${apiRoot}/stream`);
-    source.onopen = () => {
-      delay = FIRST_RETRY_MS;
-      tell({ connected: true });
-    };
-    source.addEventListener("changes", ({ data }) => {
-      /** @type {{item: {id: string}}[]} */
-      const changes = JSON.parse(data);
-      tell({ connected: true, changed: changes.map((change) => change.item.id) });
-    });
-    await until(signal, (done) => source.addEventListener("error", done));
-    source.close();
-    await until(signal, (done) => setTimeout(done, delay));
-    delay = Math.min(2 * delay, LAST_RETRY_MS);
+    let opened = false;
+    await read(url, signal, (block) => {
+      if (!opened) tell({ connected: true, event: "opened" });
+      opened = true;
+      const event = block.match(/^event: ?(.*)/m)?.[1];
+      if (event) tell({ connected: true, event, items: itemsIn(block) });
+    }).catch(() => {}); // however it ended, the remedy is another
+    delay = opened ? FIRST_RETRY_MS : Math.min(2 * delay, LAST_RETRY_MS);
+    await new Promise((resolve) => setTimeout(resolve, delay));
   }
 }
 
+/** @param {string} block */
+function itemsIn(block) {
+  const data = JSON.parse(block.match(/^data: ?([^\n]*)/m)?.[1] ?? "{}");
+  if (Array.isArray(data)) return data.map((change) => change.item.id);
+  return data.item ? [data.item] : undefined;
+}
+
 /**
- * Waits for something, or for the signal.
+ * Passes on each event or comment, until the stream ends or falls silent.
+ * @param {string} url
  * @param {AbortSignal} signal
- * @param {(done: () => void) => void} start
- * @returns {Promise<void>}
+ * @param {(block: string) => void} hear
  */
-function until(signal, start) {
-  return new Promise((resolve) => {
-    const done = () => {
-      signal.removeEventListener("abort", done);
-      resolve();
-    };
-    signal.addEventListener("abort", done);
-    if (signal.aborted) done();
-    else start(done);
-  });
+async function read(url, signal, hear) {
+  const silence = new AbortController();
+  const watch = () => setTimeout(() => silence.abort(), SILENCE_MS);
+  let watchdog = watch();
+  try {
+    const response = await fetch(url, { cache: "no-store", signal: AbortSignal.any([signal, silence.signal]) });
+    if (!response.ok || !response.body) return;
+    hear("");
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let rest = ""; ; ) {
+      const { done, value } = await reader.read();
+      if (done || signal.aborted) return;
+      clearTimeout(watchdog);
+      watchdog = watch();
+      const blocks = (rest + value).split("\n\n");
+      rest = blocks.pop() ?? "";
+      blocks.forEach(hear);
+    }
+  } finally {
+    clearTimeout(watchdog);
+    silence.abort();
+  }
 }

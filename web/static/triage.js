@@ -1,92 +1,86 @@
-// What a person decides about an item: pick, reply, close and undo.
+// The decisions that take one key: pick and close.
 
-import { apiRoot, explain, send } from "./api.js";
+import { send } from "./api.js";
 import { addCommands } from "./commands.js";
-import { refresh } from "./page.js";
-import { current, dismiss, jumpTo, restore, settle } from "./selection.js";
+import { onPaint } from "./page.js";
+import { current, open } from "./selection.js";
+import { describe, targets } from "./ticks.js";
 import { say } from "./toast.js";
+import { decide, undoable } from "./undo.js";
+
+export { remember } from "./undo.js";
+
+/** @typedef {import("./ticks.js").Target} Target */
 
 /** The server keeps an answer from the agent this long, so that undo starts nothing. */
 export const HOLD_MS = 5000;
-const UNDO_DEPTH = 50;
-
-/** @type {{id: string, landed: Promise<boolean>}[]} This tab's decisions, oldest first. */
-const decisions = [];
-
-/** @param {string} id */
-const itemURL = (id) => `${apiRoot}/items/${id}`;
 
 /**
- * @param {string} id
- * @param {Promise<unknown>} write
+ * Changes an item's fields, all or some.
+ * @param {Target} item
+ * @param {object} fields
  */
-export function remember(id, write) {
-  const landed = write.then(
-    () => true,
-    () => false,
+export async function patch({ url }, fields) {
+  const reply = await send("PATCH", url, fields);
+  if (reply.refused.length > 0) throw new Error(reply.refused[0].reason);
+  return undoable(url, reply);
+}
+
+/**
+ * Changes the person's own marks on an item.
+ * @param {Target} item
+ * @param {object} marks
+ * @param {object} before What undoing sets them to.
+ * @returns {Promise<import("./undo.js").Reversal>}
+ */
+export async function mark({ url }, marks, before) {
+  await send("PATCH", `${url}/marks`, marks);
+  return () => send("PATCH", `${url}/marks`, before).then(() => undefined);
+}
+
+/** The options that the current item had when the person came to it. */
+let seen = { id: "", offer: "" };
+
+function onScreen() {
+  const item = current();
+  return { id: item?.dataset.item ?? "", offer: item?.querySelector(".picker")?.getAttribute("data-offer") ?? "" };
+}
+
+export function watchOffers() {
+  const look = () => {
+    const now = onScreen();
+    if (now.id !== seen.id || !seen.offer) seen = now;
+  };
+  document.addEventListener("selected", look);
+  document.addEventListener("submit", () => Object.assign(seen, { id: "" })); // a reply spends the options
+  onPaint(look);
+}
+
+/**
+ * Picks from the options on screen, naming their offer in case the server has a newer one.
+ * @param {DOMStringMap} cause
+ */
+function pick({ option }) {
+  const item = current();
+  if (item?.querySelector(".unread")) return open();
+  const text = item?.querySelector(`.picker [data-option="${option}"] .option-text`)?.textContent;
+  if (!item || !text) return;
+  const meant = seen.offer;
+  seen = onScreen();
+  if (seen.offer !== meant) return say("The options have changed. Read them, then pick again.");
+  const answer = { offer: meant, option: Number(option), hold_ms: HOLD_MS };
+  decide([describe(item)], `Answered: ${text}`, ({ url }) => undoable(url, send("POST", `${url}/answers`, answer)));
+}
+
+function close() {
+  const items = targets("close", "dismiss");
+  const onlyMentions = (/** @type {Target} */ item) => item.can.includes("dismiss");
+  decide(items, items.every(onlyMentions) ? "Mention dismissed" : "Closed", (item) =>
+    onlyMentions(item) ? mark(item, { mentioned: false }, { mentioned: true }) : patch(item, { status: "done" }),
   );
-  if (decisions.push({ id, landed }) > UNDO_DEPTH) decisions.shift();
-}
-
-/**
- * Moves on without waiting for the server, and takes that back if it refuses.
- * @param {HTMLElement} item
- * @param {string} news
- * @param {(url: string) => Promise<unknown>} start
- */
-async function decide(item, news, start) {
-  const id = item.dataset.item ?? "";
-  const title = item.querySelector(".title")?.textContent ?? "";
-  const write = start(itemURL(id));
-  remember(id, write);
-  dismiss(id);
-  say(news, { undoable: true });
-  try {
-    await write;
-    settle(id);
-  } catch (error) {
-    restore(id);
-    say(`${explain(error)}\n${title}`, { failed: true });
-  }
-  await refresh();
-}
-
-/**
- * Picks from the options on screen, naming their offer in case it has been replaced.
- * @param {number} option From 1.
- */
-export function pick(option) {
-  const item = current();
-  const button = item?.querySelector(`.picker [data-option="${option}"]`);
-  if (!item || !button) return;
-  const offer = button.closest(".picker")?.getAttribute("data-offer");
-  const text = button.querySelector(".option-text")?.textContent;
-  decide(item, `Answered: ${text}`, (url) => send("POST", `${url}/answers`, { offer, option, hold_ms: HOLD_MS }));
-}
-
-export function close() {
-  const item = current();
-  if (!item?.querySelector("[data-do=close]")) return;
-  decide(item, "Closed", (url) => send("PATCH", url, { status: "done" }));
-}
-
-/** Takes back this tab's last decision, once the server has it. */
-export async function undo() {
-  const last = decisions.pop();
-  if (!last) return say("Nothing to undo");
-  if (!(await last.landed)) return say("That was refused, so there is nothing to undo");
-  try {
-    await send("POST", `${itemURL(last.id)}/undo`);
-    await refresh();
-    jumpTo(last.id);
-    say("Undone");
-  } catch (error) {
-    say(explain(error), { failed: true });
-  }
 }
 
 addCommands({
-  pick: { keys: [..."123456789"], label: "1–9", help: "Pick and move on", run: ({ option }) => pick(Number(option)) },
-  close: { keys: ["e"], help: "Close, approving nothing", run: close },
-  undo: { keys: ["z"], help: "Undo", run: undo },
+  pick: { keys: [..."123456789"], label: "1–9", help: "Pick and move on", keyOnly: true, run: pick },
+  close: { keys: ["e"], help: "Close, approving nothing", when: () => targets("close", "dismiss").length, run: close },
 });

@@ -12,17 +12,31 @@ import (
 
 // Frame is what surrounds every page of a workspace.
 type Frame struct {
-	Workspace string
-	Person    string // their email
-	PersonID  string
-	Role      auth.Role
-	Decides   bool     // the person may file, answer and edit
-	Manages   bool     // the person may do what admins do
-	Others    []string // the person's other workspaces
-	Counts    api.Counts
-	Projects  []api.Project
-	Now       time.Time
+	Workspace     string // empty on the page of all workspaces
+	WorkspaceName string
+	Frozen        bool    // the workspace is archived
+	Workspaces    []Named // all of the person's that aren't archived
+	Person        string  // how they are shown
+	PersonID      string
+	Role          auth.Role
+	Decides       bool   // the person may file, answer and edit
+	Manages       bool   // the person may do what admins do
+	Oversees      bool   // the person may read the audit log
+	Theme         string // light or dark; anything else follows the system
+	Scope         api.Scope
+	Only          string // the project that the lanes are narrowed to, if any
+	Counts        api.Counts
+	Projects      []api.Project
+	Now           time.Time
+
+	inboxes []List // on the page of all workspaces, each of them
 }
+
+// Named is a workspace.
+type Named struct{ Slug, Name string }
+
+// Everywhere is the path of the inbox of all workspaces.
+const Everywhere = "/all"
 
 // Home gives the path of a workspace's inbox.
 func Home(workspace string) string { return "/w/" + url.PathEscape(workspace) }
@@ -31,7 +45,7 @@ func Home(workspace string) string { return "/w/" + url.PathEscape(workspace) }
 func (f Frame) url(path string, pairs ...string) string {
 	query := url.Values{}
 	for i := 0; i+1 < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
+		if query.Del(pairs[i]); pairs[i+1] != "" {
 			query.Set(pairs[i], pairs[i+1])
 		}
 	}
@@ -43,11 +57,21 @@ func (f Frame) url(path string, pairs ...string) string {
 
 func (f Frame) itemURL(id string, pairs ...string) string { return f.url("/items/"+id, pairs...) }
 
+// laneURL keeps the frame's scope and project, unless the pairs name others.
 func (f Frame) laneURL(lane api.Lane, pairs ...string) string {
+	pairs = append([]string{"scope", f.scopeParam(), "project", f.Only}, pairs...)
 	if lane == api.LaneInbox {
 		return f.url("", pairs...)
 	}
 	return f.url("/"+string(lane), pairs...)
+}
+
+// scopeParam leaves the usual scope out of addresses.
+func (f Frame) scopeParam() string {
+	if f.Scope == api.ScopeTeam {
+		return string(f.Scope)
+	}
+	return ""
 }
 
 // title gives the text of the browser's tab.

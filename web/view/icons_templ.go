@@ -13,12 +13,18 @@ import "github.com/intray/intray/server/api"
 
 // Icons are SVG paths on a 16-pixel grid.
 const (
-	iconRing   = "M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 0 0 0-11.5"
-	iconInbox  = "M2 8.5 4 3h8l2 5.5V13H2zh3.5l1 2h3l1-2H14"
-	iconFolder = "M2 3.5h4.25l1.5 2H14v7.25H2z"
-	iconPerson = "M8 2.5a2.75 2.75 0 1 0 0 5.5a2.75 2.75 0 0 0 0-5.5M2.75 13.5c1-4 9.5-4 10.5 0"
-	iconKeys   = "M1.75 4h12.5v8H1.75zM5.5 9.5h5M5 6.5h.01M8 6.5h.01M11 6.5h.01"
-	iconBack   = "M9.5 3.5 5 8l4.5 4.5"
+	iconRing    = "M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 0 0 0-11.5"
+	iconInbox   = "M2 8.5 4 3h8l2 5.5V13H2zh3.5l1 2h3l1-2H14"
+	iconFolder  = "M2 3.5h4.25l1.5 2H14v7.25H2z"
+	iconPerson  = "M8 2.5a2.75 2.75 0 1 0 0 5.5a2.75 2.75 0 0 0 0-5.5M2.75 13.5c1-4 9.5-4 10.5 0"
+	iconKeys    = "M1.75 4h12.5v8H1.75zM5.5 9.5h5M5 6.5h.01M8 6.5h.01M11 6.5h.01"
+	iconSearch  = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.25 10.25l3.25 3.25"
+	iconWorker  = "M3 3.5h10v7H3zM1.5 12.75h13"
+	iconSliders = "M2.5 5h6M11.5 5h2M2.5 11h2M7.5 11h6M10 3.5a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3M6 9.5a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3"
+	iconMore    = "M3.5 7.5a.5.5 0 1 0 .01 0M8 7.5a.5.5 0 1 0 .01 0M12.5 7.5a.5.5 0 1 0 .01 0"
+	iconDown    = "M5 6.75l3 3 3-3"
+	iconTick    = "M4 8.5l2.75 2.75L12 5"
+	iconBack    = "M9.5 3.5 5 8l4.5 4.5"
 )
 
 var laneIcons = map[api.Lane]string{
@@ -52,7 +58,7 @@ func icon(path string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 23, Col: 72}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 29, Col: 72}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/a-h/templ"
+
 	"github.com/intray/intray/server/api"
 )
 
@@ -14,28 +16,66 @@ type List struct {
 	Cursor  string // empty on the first page
 	Page    api.Page
 	Workers []api.Worker
+	Members []api.Member // in the team's lanes, where rows say whose they are
 }
 
-// heading names the group that row i starts, if it starts one. The server's
-// order already keeps each group together.
-func (l List) heading(i int) string {
-	group := func(row api.Row) string {
-		if row.Priority == api.PriorityUrgent {
-			return "Urgent"
+// Search is one page of the rows that hold some words.
+type Search struct {
+	Frame
+	Words  string
+	Cursor string
+	Page   api.Page
+}
+
+// Together draws several workspaces' inboxes as one, for the person in the frame.
+func Together(f Frame, inboxes []List) templ.Component {
+	f.Workspace, f.WorkspaceName, f.Decides, f.Frozen, f.inboxes = "", "All workspaces", false, false, inboxes
+	for _, inbox := range inboxes {
+		f.Counts.Inbox += inbox.Counts.Inbox
+	}
+	return f.together()
+}
+
+func isUrgent(row api.Row) bool { return row.Priority == api.PriorityUrgent }
+
+// group is rows under a heading, which may be empty.
+type group struct {
+	heading string
+	rows    []api.Row
+}
+
+// groups splits a page. The server's order already keeps each group together.
+func (l List) groups() (groups []group) {
+	for _, row := range l.Page.Items {
+		heading := cmp.Or(row.Project, "No project")
+		switch {
+		case l.Lane == api.LaneDone:
+			heading = ""
+		case isUrgent(row):
+			heading = "Urgent"
+		case len(groups) == 0 && row.Project == "":
+			heading = ""
 		}
-		return row.Project
+		if len(groups) == 0 || groups[len(groups)-1].heading != heading {
+			groups = append(groups, group{heading: heading})
+		}
+		last := &groups[len(groups)-1]
+		last.rows = append(last.rows, row)
 	}
-	name, before := group(l.Page.Items[i]), ""
-	if i > 0 {
-		before = group(l.Page.Items[i-1])
-	}
-	if l.Lane == api.LaneDone || name == before {
-		return ""
-	}
-	return cmp.Or(name, "No project")
+	return groups
 }
 
-func (l List) firstRun() bool { return l.Counts == api.Counts{} }
+// owner names the teammate whose row it is, if it is somebody else's.
+func (l List) owner(row api.Row) string {
+	for _, member := range l.Members {
+		if member.ID == row.Owner && member.ID != l.PersonID {
+			return member.Name
+		}
+	}
+	return ""
+}
+
+func (l List) firstRun() bool { return l.Counts == api.Counts{} && l.Only == "" && l.Decides }
 
 func (l List) hasWorker() bool {
 	return slices.ContainsFunc(l.Workers, func(w api.Worker) bool { return w.Online })
@@ -45,28 +85,4 @@ func (l List) hasWorker() bool {
 func (l List) hasAgent() bool {
 	isAgent := func(runtime string) bool { return slices.Contains(api.AgentRuntimes(), runtime) }
 	return slices.ContainsFunc(l.Workers, func(w api.Worker) bool { return w.Online && slices.ContainsFunc(w.Runtimes, isAgent) })
-}
-
-// progress says what an item is doing or waiting for, if that is more than its lane says.
-func progress(row api.Row) string {
-	switch {
-	case row.Reason != "":
-		return row.Reason
-	case row.Session == api.StateRunning:
-		return "Running"
-	case row.Session == api.StateQueued:
-		return "Queued"
-	}
-	return ""
-}
-
-// mark names the dot beside a row.
-func mark(row api.Row) string {
-	switch {
-	case row.Lane == api.LaneInbox && (row.Offer != nil || row.Status != api.StatusDone):
-		return "waits"
-	case row.Session == api.StateRunning:
-		return "runs"
-	}
-	return "rests"
 }
