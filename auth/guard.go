@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
 
 	"github.com/intray/intray/db/authdb"
 )
@@ -18,11 +19,19 @@ const (
 	recheckEvery = 750 * time.Millisecond
 	trustFor     = 1500 * time.Millisecond // without a recheck, a request asks the database
 	forgetAfter  = time.Minute             // without a use; longer than a request takes to Bind
+	noteUseEvery = time.Minute
 )
+
+// DefaultRate is the requests a second that one credential may make of one replica.
+const DefaultRate = 100_000
 
 // Guard resolves credentials. It remembers those in use, so that a request
 // costs no query, and rechecks them all in one query several times in any two seconds.
 type Guard struct {
+	// Rate is the requests a second that a credential may make. Twice as many may
+	// come at once. Set it before the first request.
+	Rate int
+
 	pool   *pgxpool.Pool
 	log    *slog.Logger
 	secure bool // cookies travel over https only
@@ -37,13 +46,14 @@ type entry struct {
 	alive      context.Context // cancelled when the credential ends or changes
 	end        context.CancelCauseFunc
 	holders    atomic.Int32 // of bound contexts
+	pace       *rate.Limiter
 
-	checked, used time.Time // guarded by Guard.mu
+	checked, used, noted time.Time // guarded by Guard.mu
 }
 
 // NewGuard makes a Guard. Set secure if browsers reach the server over https.
 func NewGuard(pool *pgxpool.Pool, log *slog.Logger, secure bool) *Guard {
-	return &Guard{pool: pool, log: log, secure: secure, entries: map[string]*entry{}}
+	return &Guard{Rate: DefaultRate, pool: pool, log: log, secure: secure, entries: map[string]*entry{}}
 }
 
 // Token resolves a bearer token, or fails with ErrUnknown.
@@ -70,7 +80,7 @@ func (g *Guard) resolve(ctx context.Context, secret string) ([]Principal, error)
 	}
 	g.mu.Unlock()
 	if trusted {
-		return known.principals, nil
+		return known.admit(now)
 	}
 
 	found, err := g.lookUp(ctx, [][]byte{hash})
@@ -82,7 +92,14 @@ func (g *Guard) resolve(ctx context.Context, secret string) ([]Principal, error)
 	if known = g.note(string(hash), found[string(hash)], now); known == nil {
 		return nil, ErrUnknown
 	}
-	return known.principals, nil
+	return known.admit(now)
+}
+
+func (e *entry) admit(now time.Time) ([]Principal, error) {
+	if !e.pace.AllowN(now, 1) {
+		return nil, ErrTooFast
+	}
+	return e.principals, nil
 }
 
 func (g *Guard) lookUp(ctx context.Context, hashes [][]byte) (map[string][]Principal, error) {
@@ -126,63 +143,11 @@ func (g *Guard) note(hash string, principals []Principal, asked time.Time) *entr
 	if principals == nil {
 		return nil
 	}
-	fresh := &entry{principals: principals, checked: asked, used: asked}
+	fresh := &entry{principals: principals, pace: rate.NewLimiter(rate.Limit(g.Rate), 2*g.Rate), checked: asked, used: asked}
 	fresh.alive, fresh.end = context.WithCancelCause(context.Background())
 	for i := range principals {
 		principals[i].entry = fresh
 	}
 	g.entries[hash] = fresh
 	return fresh
-}
-
-// Recheck asks the database about every credential in use. Call it after
-// ending one, so that this replica knows at once.
-func (g *Guard) Recheck(ctx context.Context) error {
-	now := time.Now()
-	var hashes [][]byte
-	g.mu.Lock()
-	for hash, known := range g.entries {
-		if known.holders.Load() == 0 && now.Sub(known.used) > forgetAfter {
-			known.end(ErrChanged)
-			delete(g.entries, hash)
-			continue
-		}
-		hashes = append(hashes, []byte(hash))
-	}
-	g.mu.Unlock()
-	if hashes == nil {
-		return nil
-	}
-
-	found, err := g.lookUp(ctx, hashes)
-	if err != nil {
-		return err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, hash := range hashes {
-		if g.entries[string(hash)] != nil {
-			g.note(string(hash), found[string(hash)], now)
-		}
-	}
-	return nil
-}
-
-// Run rechecks credentials, and deletes expired ones, until ctx ends.
-func (g *Guard) Run(ctx context.Context) {
-	recheck, prune := time.Tick(recheckEvery), time.Tick(time.Hour)
-	for {
-		var err error
-		select {
-		case <-ctx.Done():
-			return
-		case <-recheck:
-			err = g.Recheck(ctx)
-		case <-prune:
-			err = authdb.New(g.pool).TokenDeleteExpired(ctx)
-		}
-		if err != nil && ctx.Err() == nil {
-			g.log.Warn("Could not recheck credentials", "error", err)
-		}
-	}
 }

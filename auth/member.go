@@ -3,9 +3,7 @@ package auth
 import (
 	"context"
 	"fmt"
-	"net/mail"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -24,7 +22,8 @@ const SlugRule = "up to 63 lower-case letters, digits, dashes and underscores, s
 func IsSlug(text string) bool { return slugPattern.MatchString(text) }
 
 // Enrol creates the person, the workspace and the membership, each if it is
-// missing. A member who is there already keeps their role.
+// missing. A member who is there already keeps their role. The operator vouches
+// for the email, so it never finds somebody who only claims it.
 func Enrol(ctx context.Context, pool *pgxpool.Pool, email, workspace string, role Role) (member Member, err error) {
 	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
 		member, err = enrol(ctx, authdb.New(tx), email, workspace, role)
@@ -35,13 +34,13 @@ func Enrol(ctx context.Context, pool *pgxpool.Pool, email, workspace string, rol
 
 func enrol(ctx context.Context, q *authdb.Queries, email, workspace string, role Role) (Member, error) {
 	email = strings.TrimSpace(email)
-	if address, err := mail.ParseAddress(email); err != nil || address.Address != email {
+	if !IsEmail(email) {
 		return Member{}, fmt.Errorf("%q is not an email address", email)
 	}
 	if !IsSlug(workspace) {
 		return Member{}, fmt.Errorf("%q can't name a workspace: use %s", workspace, SlugRule)
 	}
-	if !slices.Contains(roles, role) {
+	if !role.Valid() {
 		return Member{}, fmt.Errorf("%q is not a role: use one of %v", role, roles)
 	}
 	personID, err := q.PersonEnsure(ctx, db.NewID(), email)
@@ -63,7 +62,7 @@ func enrol(ctx context.Context, q *authdb.Queries, email, workspace string, role
 type Owner struct {
 	Member
 	Created  bool // by this call
-	SignedIn bool // they have a live browser session
+	SignedIn bool // they have a live browser session, or an identity to start one with
 }
 
 // FirstOwner gives the server's earliest owner. On a new server it enrols one

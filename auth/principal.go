@@ -73,6 +73,8 @@ var (
 	ErrUnknown = errors.New("the credential is unknown or has ended")
 	// ErrChanged means that a credential's rights are no longer what they were.
 	ErrChanged = errors.New("the credential's rights have changed")
+	// ErrTooFast means that a credential is over its rate limit.
+	ErrTooFast = errors.New("the credential is over its rate limit")
 )
 
 // Bind gives a context for long work, such as a stream. It is cancelled with

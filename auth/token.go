@@ -41,13 +41,13 @@ type Grant struct {
 // Issue makes and stores a token.
 func Issue(ctx context.Context, conn authdb.DBTX, grant Grant) (Token, error) {
 	token := NewToken(grant.Kind)
-	return token, token.Store(ctx, conn, grant)
+	return token, grant.Store(ctx, conn, token.ID, Hash(token.Secret))
 }
 
-// Store saves a token that NewToken made.
-func (t Token) Store(ctx context.Context, conn authdb.DBTX, grant Grant) error {
+// Store saves a token by the hash of its secret.
+func (grant Grant) Store(ctx context.Context, conn authdb.DBTX, id string, hash []byte) error {
 	err := authdb.New(conn).TokenInsert(ctx, authdb.TokenInsertParams{
-		ID: t.ID, Hash: Hash(t.Secret), Kind: string(grant.Kind), Name: grant.Name, Shared: grant.Shared,
+		ID: id, Hash: hash, Kind: string(grant.Kind), Name: grant.Name, Shared: grant.Shared,
 		PersonID: grant.Member.PersonID, WorkspaceID: grant.Member.WorkspaceID,
 		Seconds: int64(grant.Lifetime.Seconds()),
 	})

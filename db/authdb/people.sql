@@ -15,8 +15,8 @@ SELECT id FROM people WHERE lower(email) = lower(@email) AND verified;
 -- name: PersonRename :exec
 UPDATE people SET name = @name WHERE id = @id;
 
--- name: PersonVerify :one
-UPDATE people SET verified = true WHERE id = @id AND lower(email) = lower(@email) RETURNING id;
+-- name: PersonVerify :exec
+UPDATE people SET email = @email, verified = true WHERE id = @id;
 
 -- An address that is somebody else's, or that nobody vouches for, replaces no verified one.
 -- name: PersonSetEmail :exec
@@ -40,9 +40,6 @@ INSERT INTO identities (issuer, subject, person_id) VALUES (@issuer, @subject, @
 
 -- name: IdentityList :many
 SELECT issuer, subject, created_at FROM identities WHERE person_id = @person_id ORDER BY created_at;
-
--- name: IdentityDelete :exec
-DELETE FROM identities WHERE person_id = @person_id AND issuer = @issuer;
 
 -- Whether a verified email belongs to somebody who has no identity from the issuer.
 -- name: IdentityAwaited :one

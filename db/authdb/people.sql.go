@@ -25,15 +25,6 @@ func (q *Queries) IdentityAwaited(ctx context.Context, email string, issuer stri
 	return exists, err
 }
 
-const identityDelete = `-- name: IdentityDelete :exec
-DELETE FROM identities WHERE person_id = $1 AND issuer = $2
-`
-
-func (q *Queries) IdentityDelete(ctx context.Context, personID string, issuer string) error {
-	_, err := q.db.Exec(ctx, identityDelete, personID, issuer)
-	return err
-}
-
 const identityInsert = `-- name: IdentityInsert :exec
 INSERT INTO identities (issuer, subject, person_id) VALUES ($1, $2, $3)
 `
@@ -169,13 +160,11 @@ func (q *Queries) PersonSetEmail(ctx context.Context, email string, iD string, v
 	return err
 }
 
-const personVerify = `-- name: PersonVerify :one
-UPDATE people SET verified = true WHERE id = $1 AND lower(email) = lower($2) RETURNING id
+const personVerify = `-- name: PersonVerify :exec
+UPDATE people SET email = $1, verified = true WHERE id = $2
 `
 
-func (q *Queries) PersonVerify(ctx context.Context, iD string, email string) (string, error) {
-	row := q.db.QueryRow(ctx, personVerify, iD, email)
-	var id string
-	err := row.Scan(&id)
-	return id, err
+func (q *Queries) PersonVerify(ctx context.Context, email string, iD string) error {
+	_, err := q.db.Exec(ctx, personVerify, email, iD)
+	return err
 }

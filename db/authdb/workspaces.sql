@@ -43,9 +43,6 @@ SELECT FROM heads WHERE workspace_id = @workspace_id FOR UPDATE;
 -- name: WorkspaceUpdate :exec
 UPDATE workspaces SET name = @name, archived = @archived WHERE id = @id;
 
--- name: WorkspaceDelete :exec
-DELETE FROM workspaces WHERE id = @id;
-
 -- name: MemberEnsure :one
 INSERT INTO members (workspace_id, person_id, role, by_group) VALUES (@workspace_id, @person_id, @role, @by_group)
 ON CONFLICT (workspace_id, person_id) DO UPDATE SET role = members.role
@@ -66,8 +63,8 @@ UPDATE members SET role = @role WHERE workspace_id = @workspace_id AND person_id
 -- name: MemberDelete :exec
 DELETE FROM members WHERE workspace_id = @workspace_id AND person_id = @person_id;
 
--- name: MemberDeleteAll :many
-DELETE FROM members WHERE workspace_id = @workspace_id RETURNING person_id;
+-- name: MemberDeleteAll :exec
+DELETE FROM members WHERE workspace_id = @workspace_id;
 
 -- name: MemberLockAll :exec
 LOCK TABLE members IN SHARE ROW EXCLUSIVE MODE;

@@ -154,28 +154,13 @@ func (q *Queries) MemberDelete(ctx context.Context, workspaceID string, personID
 	return err
 }
 
-const memberDeleteAll = `-- name: MemberDeleteAll :many
-DELETE FROM members WHERE workspace_id = $1 RETURNING person_id
+const memberDeleteAll = `-- name: MemberDeleteAll :exec
+DELETE FROM members WHERE workspace_id = $1
 `
 
-func (q *Queries) MemberDeleteAll(ctx context.Context, workspaceID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, memberDeleteAll, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var person_id string
-		if err := rows.Scan(&person_id); err != nil {
-			return nil, err
-		}
-		items = append(items, person_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) MemberDeleteAll(ctx context.Context, workspaceID string) error {
+	_, err := q.db.Exec(ctx, memberDeleteAll, workspaceID)
+	return err
 }
 
 const memberEnsure = `-- name: MemberEnsure :one
@@ -301,15 +286,6 @@ UPDATE members SET role = $1 WHERE workspace_id = $2 AND person_id = $3
 
 func (q *Queries) MemberSetRole(ctx context.Context, role string, workspaceID string, personID string) error {
 	_, err := q.db.Exec(ctx, memberSetRole, role, workspaceID, personID)
-	return err
-}
-
-const workspaceDelete = `-- name: WorkspaceDelete :exec
-DELETE FROM workspaces WHERE id = $1
-`
-
-func (q *Queries) WorkspaceDelete(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, workspaceDelete, id)
 	return err
 }
 

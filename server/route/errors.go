@@ -51,6 +51,8 @@ func Explain(ctx context.Context, err error) *api.Problem {
 	switch {
 	case errors.Is(err, auth.ErrUnknown):
 		return api.Refuse(http.StatusUnauthorized, "The credential is missing, unknown or ended. Send a live token as Authorization: Bearer, or sign in again.")
+	case errors.Is(err, auth.ErrTooFast):
+		return api.Refuse(http.StatusTooManyRequests, "This credential is over the server's limit of requests a second, which --rate-limit sets. Try again in a second.")
 	case db.Unavailable(err):
 		if ctx.Err() == nil {
 			logger(ctx).Warn("The database is unavailable", "error", err)
@@ -70,8 +72,11 @@ func writeError(err error, c echo.Context) {
 	}
 	header := c.Response().Header()
 	header.Set(echo.HeaderContentType, problem.ContentType(""))
-	if problem.Status == http.StatusUnauthorized {
+	switch problem.Status {
+	case http.StatusUnauthorized:
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+	case http.StatusTooManyRequests:
+		header.Set(echo.HeaderRetryAfter, "1")
 	}
 	_ = c.JSON(problem.Status, problem) // the caller may have gone
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Lease time.Duration
 	Pool  *pgxpool.Pool        // another server's, to make this one a replica
 	Mount func(*server.Server) // adds routes before serving starts
+
+	Accounts server.AccountsConfig
 }
 
 // Server is a running server.
@@ -55,6 +57,7 @@ func Start(t testing.TB, options Options) *Server {
 	s := &Server{URL: "http://" + listener.Listener.Addr().String(), Pool: options.Pool, t: t}
 	s.Server = server.New(server.Config{
 		Pool: s.Pool, PublicURL: s.URL, Lease: options.Lease, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		AccountsConfig: options.Accounts,
 	})
 	if options.Mount != nil {
 		options.Mount(s.Server)

@@ -8,11 +8,14 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/db/private"
+	"github.com/intray/intray/server/account"
+	"github.com/intray/intray/server/audit"
 )
 
 type adminCommand struct {
-	Token adminTokenCommand `cmd:"" help:"Print a personal token, creating the person, workspace and membership if missing."`
-	Link  adminLinkCommand  `cmd:"" help:"Print a single-use sign-in link."`
+	Token  adminTokenCommand  `cmd:"" help:"Print a personal token, creating the person, workspace and membership if missing."`
+	Link   adminLinkCommand   `cmd:"" help:"Print a single-use sign-in link."`
+	Verify adminVerifyCommand `cmd:"" help:"Vouch for the email of somebody who was invited."`
 }
 
 type adminTokenCommand struct {
@@ -32,13 +35,18 @@ func (c *adminTokenCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		detail := fmt.Sprintf("A personal token [%s] for %s, who is %s here", token.ID, member.Email, member.Role)
+		if err := audit.Record(ctx, d.pool, audit.Operator(member.WorkspaceID), "token.create", detail); err != nil {
+			return err
+		}
 		_, err = fmt.Println(token.Secret)
 		return err
 	})
 }
 
 type adminLinkCommand struct {
-	Email     string        `help:"Whom the link signs in." required:"" placeholder:"ADDRESS"`
+	Email     string        `help:"Whom the link signs in, by their verified email." required:"" xor:"who" placeholder:"ADDRESS"`
+	Person    string        `help:"Whom the link signs in, by their id." required:"" xor:"who" placeholder:"ID"`
 	PublicURL string        `help:"The address that browsers use. Defaults to the local server's." placeholder:"URL"`
 	Database  databaseFlags `embed:""`
 }
@@ -53,13 +61,30 @@ func (c *adminLinkCommand) Run(ctx context.Context) error {
 				return err
 			}
 		}
-		link, err := signInLink(ctx, d, cmp.Or(c.PublicURL, local.PublicURL, "http://"+defaultAddr), c.Email)
+		personID, err := account.Find(ctx, d.pool, c.Email, c.Person)
+		if err != nil {
+			return err
+		}
+		if err := audit.RecordEverywhere(ctx, d.pool, personID, "link.create", "By the operator"); err != nil {
+			return err
+		}
+		link, err := signInLink(ctx, d, cmp.Or(c.PublicURL, local.PublicURL, "http://"+defaultAddr), personID)
 		if err != nil {
 			return err
 		}
 		_, err = fmt.Println(link)
 		return err
 	})
+}
+
+type adminVerifyCommand struct {
+	Person   string        `help:"Their id, from the Members page." required:"" placeholder:"ID"`
+	Email    string        `help:"The address that you know to be theirs." required:"" placeholder:"ADDRESS"`
+	Database databaseFlags `embed:""`
+}
+
+func (c *adminVerifyCommand) Run(ctx context.Context) error {
+	return c.Database.withDatabase(ctx, borrowExisting, func(d database) error { return account.Verify(ctx, d.pool, c.Person, c.Email) })
 }
 
 // borrowExisting keeps a mistyped directory from getting a new, empty database.

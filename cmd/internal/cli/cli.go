@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/cmd/internal/cli/remote"
 	"github.com/intray/intray/server"
 )
@@ -24,6 +26,8 @@ type commands struct {
 	workerCommands
 	Admin adminCommand `cmd:"" help:"Make credentials directly in the database."`
 
+	Login  remote.Login  `cmd:"" help:"Sign this terminal in to a server, through any browser."`
+	Logout remote.Logout `cmd:"" help:"Revoke and forget what login saved."`
 	Add    remote.Add    `cmd:"" help:"File an item and print its id."`
 	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`
 	Show   remote.Show   `cmd:"" help:"Print an item with its thread and options."`
@@ -59,7 +63,7 @@ func newParser() *kong.Kong {
 		kong.Name("intray"),
 		kong.Description("A team's inbox for its coding agents."),
 		kong.DefaultEnvars("INTRAY"),
-		kong.Vars{"addr": defaultAddr, "lease": server.DefaultLease.String()},
+		kong.Vars{"addr": defaultAddr, "lease": server.DefaultLease.String(), "rate": strconv.Itoa(auth.DefaultRate)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
 }

@@ -13,9 +13,10 @@ import (
 
 // databaseFlags selects a database: the one at the URL, or else a private one.
 type databaseFlags struct {
-	Data        string `help:"The data directory. Defaults to intray in the user's data home." placeholder:"DIR" type:"path"`
-	DatabaseURL string `help:"A PostgreSQL of your own, in place of the private one." placeholder:"URL"`
-	PostgresBin string `help:"The directory of the private database's binaries. Defaults to a search." placeholder:"DIR" type:"path"`
+	Data            string `help:"The data directory. Defaults to intray in the user's data home." placeholder:"DIR" type:"path"`
+	DatabaseURL     string `help:"A PostgreSQL of your own, in place of the private one." placeholder:"URL"`
+	DatabaseURLFile string `help:"A file that holds that URL." placeholder:"FILE" type:"path"`
+	PostgresBin     string `help:"The directory of the private database's binaries. Defaults to a search." placeholder:"DIR" type:"path"`
 }
 
 // database is a migrated database that is ready for use.
@@ -31,7 +32,10 @@ type launcher func(context.Context, private.Config) (*private.Server, error)
 // withDatabase calls use, and afterwards closes whatever it opened for it.
 func (f databaseFlags) withDatabase(ctx context.Context, launch launcher, use func(database) error) (err error) {
 	var d database
-	url := f.DatabaseURL
+	url, err := readSecret("--database-url", f.DatabaseURL, f.DatabaseURLFile)
+	if err != nil {
+		return err
+	}
 	if url == "" {
 		if d.dir, err = datadir.Resolve(f.Data); err != nil {
 			return err

@@ -18,14 +18,15 @@ import (
 )
 
 type serveCommand struct {
-	Addr      string        `help:"Where to listen. Port 0 takes a free one." default:"${addr}"`
-	PublicURL string        `help:"The address that browsers use. Defaults to the listening address." placeholder:"URL"`
-	Database  databaseFlags `embed:""`
-	Lease     time.Duration `help:"How long a session lasts without word from its worker." default:"${lease}"`
-	Email     string        `help:"The first owner, on the first run. Defaults to USER@localhost." placeholder:"ADDRESS"`
-	Workspace string        `help:"The first workspace's slug, on the first run." default:"main"`
-	NoWorker  bool          `help:"Don't run the local worker. There is none with --database-url either."`
-	Agents    agentFlags    `embed:"" group:"The local worker:"`
+	Addr      string         `help:"Where to listen. Port 0 takes a free one." default:"${addr}"`
+	PublicURL string         `help:"The address that browsers use. Defaults to the listening address." placeholder:"URL"`
+	Database  databaseFlags  `embed:""`
+	Lease     time.Duration  `help:"How long a session lasts without word from its worker." default:"${lease}"`
+	Email     string         `help:"The first owner, on the first run. Defaults to USER@localhost." placeholder:"ADDRESS"`
+	Workspace string         `help:"The first workspace's slug, on the first run." default:"main"`
+	NoWorker  bool           `help:"Don't run the local worker. There is none with --database-url or --oidc-issuer either."`
+	Admission admissionFlags `embed:"" group:"Who gets in:"`
+	Agents    agentFlags     `embed:"" group:"The local worker:"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -35,11 +36,15 @@ func (c *serveCommand) Validate() error {
 	if c.Lease < time.Second {
 		return errors.New("--lease must be at least 1s")
 	}
-	return cmp.Or(checkPublicURL(c.PublicURL), c.Agents.validate())
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate())
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
-	err := c.Database.withDatabase(ctx, private.Start, func(d database) error {
+	accounts, err := c.Admission.config()
+	if err != nil {
+		return err
+	}
+	err = c.Database.withDatabase(ctx, private.Start, func(d database) error {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Addr)
 		if err != nil {
 			return fmt.Errorf("%w; choose another address with --addr", err)
@@ -64,7 +69,7 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 			defer announcement.Close()
 		}
 
-		srv := server.New(server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log})
+		srv := server.New(server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts})
 		mount(srv)
 		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
 		return c.supervise(ctx, srv, listener, here)
@@ -82,7 +87,7 @@ func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listen
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	parts.Go(func() error {
 		defer stopServing()
-		if here.postgres != nil && !c.NoWorker {
+		if here.postgres != nil && !c.NoWorker && c.Admission.OIDC.Issuer == "" {
 			if err := here.runWorker(ctx, c.Agents); err != nil {
 				return err
 			}

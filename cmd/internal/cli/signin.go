@@ -9,20 +9,21 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/cmd/internal/cli/remote"
+	"github.com/intray/intray/server/account"
 )
 
 var plainWord = regexp.MustCompile(`^[\w@/][\w@/+-]*(\.[\w@/+-]+)*$`)
 
-func signInLink(ctx context.Context, d database, publicURL, email string) (string, error) {
-	secret, err := auth.IssueLink(ctx, d.pool, email)
-	return strings.TrimRight(publicURL, "/") + "/signin/" + secret, err
+func signInLink(ctx context.Context, d database, publicURL, personID string) (string, error) {
+	secret, err := auth.IssueLinkFor(ctx, d.pool, personID)
+	return strings.TrimRight(publicURL, "/") + account.LinkPath + secret, err
 }
 
 // signInAdvice gives a link until the owner has used one, since each link in a
 // log is a way in. After that it gives the command that makes one.
 func (c *serveCommand) signInAdvice(ctx context.Context, d database, owner auth.Owner, publicURL string) (string, error) {
 	if !owner.SignedIn {
-		link, err := signInLink(ctx, d, publicURL, owner.Email)
+		link, err := signInLink(ctx, d, publicURL, owner.PersonID)
 		return fmt.Sprintf("Sign in as %s with this single-use link: %s", owner.Email, link), err
 	}
 	command := "intray admin link --email " + shellWord(owner.Email)

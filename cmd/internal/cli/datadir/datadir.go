@@ -3,8 +3,10 @@
 package datadir
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -40,4 +42,28 @@ func WriteSecret(path string, content []byte) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+func writeJSON(path string, value any) error {
+	content, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return WriteSecret(path, append(content, '\n'))
+}
+
+// readJSON gives the zero value if there is no such file. Its error says where the file comes from.
+func readJSON[T any](path, origin string) (T, error) {
+	var value, none T
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return none, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(content, &value)
+	}
+	if err != nil {
+		return none, fmt.Errorf("read %s, which %s: %w", path, origin, err)
+	}
+	return value, nil
 }

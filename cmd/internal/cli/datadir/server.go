@@ -1,11 +1,8 @@
 package datadir
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -28,11 +25,7 @@ type Server struct {
 // Announce records server in dir, and marks it as running until the result is
 // closed or the process ends.
 func Announce(dir string, server Server) (io.Closer, error) {
-	content, err := json.MarshalIndent(server, "", "  ")
-	if err == nil {
-		err = WriteSecret(filepath.Join(dir, serverFile), append(content, '\n'))
-	}
-	if err != nil {
+	if err := writeJSON(filepath.Join(dir, serverFile), server); err != nil {
 		return nil, fmt.Errorf("record the server's address: %w", err)
 	}
 	lock := flock.New(filepath.Join(dir, serverLock))
@@ -44,19 +37,7 @@ func Announce(dir string, server Server) (io.Closer, error) {
 
 // LastServer gives what was last announced in dir, or the zero Server.
 func LastServer(dir string) (Server, error) {
-	var server Server
-	path := filepath.Join(dir, serverFile)
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return server, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(content, &server)
-	}
-	if err != nil {
-		return Server{}, fmt.Errorf("read %s, which intray serve writes at each start: %w", path, err)
-	}
-	return server, nil
+	return readJSON[Server](filepath.Join(dir, serverFile), "intray serve writes at each start")
 }
 
 // Running reports whether the server announced in dir is still there. Once it

@@ -17,7 +17,7 @@ import (
 // Target is the flags that select a server. The token itself is no flag, since
 // any user of the machine can read a command line.
 type Target struct {
-	URL       string `help:"The server's URL. Defaults to the server running on the data directory." placeholder:"URL"`
+	URL       string `help:"The server's URL. Defaults to that of intray login, else the server running on the data directory." placeholder:"URL"`
 	TokenFile string `help:"A file that holds the token, in place of INTRAY_TOKEN." placeholder:"FILE" type:"path"`
 	Workspace string `help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
 	Data      string `help:"The data directory." placeholder:"DIR" type:"path"`
@@ -30,9 +30,12 @@ func (t *Target) Client() (*api.Client, error) {
 	return client, err
 }
 
-// connect gives a client that is ready to call. Only when neither a URL nor a
-// token is given does it take the local server's own token.
+// connect gives a client that is ready to call. Without a token it takes the
+// saved login's or, if no URL is given either, the local server's own.
 func (t *Target) connect(ctx context.Context) (*api.Client, error) {
+	if client, err := t.loggedIn(); client != nil || err != nil {
+		return client, err
+	}
 	client, local, err := t.address()
 	if err != nil {
 		return nil, err
@@ -41,7 +44,7 @@ func (t *Target) connect(ctx context.Context) (*api.Client, error) {
 		client.Token, client.Workspace = local.Token, cmp.Or(client.Workspace, local.Workspace)
 	}
 	if client.Token == "" {
-		return nil, errors.New("a server's URL needs a token: set INTRAY_TOKEN or give --token-file")
+		return nil, errors.New("a server's URL needs a token: run intray login, set INTRAY_TOKEN or give --token-file")
 	}
 	if client.Workspace == "" {
 		me, err := client.Me(ctx)
@@ -51,6 +54,22 @@ func (t *Target) connect(ctx context.Context) (*api.Client, error) {
 		client.Workspace = me.Workspace
 	}
 	return client, nil
+}
+
+// loggedIn gives the saved login's client, or nil if there is none or the user asks for another token or server.
+func (t *Target) loggedIn() (*api.Client, error) {
+	if token, err := t.token(); token != "" || err != nil {
+		return nil, err
+	}
+	dir, err := datadir.Resolve(t.Data)
+	if err != nil {
+		return nil, err
+	}
+	login, err := datadir.SavedLogin(dir)
+	if err != nil || login.Token == "" || (t.URL != "" && strings.TrimRight(t.URL, "/") != login.URL) {
+		return nil, err
+	}
+	return &api.Client{URL: login.URL, Workspace: cmp.Or(t.Workspace, login.Workspace), Token: login.Token}, nil
 }
 
 // address leaves local at its zero value if the user gave a URL.
