@@ -31,3 +31,10 @@ sql:
   - { <<: *package, queries: db/projectdb, gen: { go: { <<: *go, out: db/projectdb } } }
   - { <<: *package, queries: db/streamdb, gen: { go: { <<: *go, out: db/streamdb } } }
   - { <<: *package, queries: db/briefdb, gen: { go: { <<: *go, out: db/briefdb } } }
+  - { <<: *package, queries: db/checkpointdb, gen: { go: { <<: *go, out: db/checkpointdb } } }
+  - { <<: *package, queries: db/filedb, gen: { go: { <<: *go, out: db/filedb } } }
+  - { <<: *package, queries: db/fleetdb, gen: { go: { <<: *go, out: db/fleetdb } } }
+  - { <<: *package, queries: db/permissiondb, gen: { go: { <<: *go, out: db/permissiondb } } }
+  - { <<: *package, queries: db/redactdb, gen: { go: { <<: *go, out: db/redactdb } } }
+  - { <<: *package, queries: db/searchdb, gen: { go: { <<: *go, out: db/searchdb } } }
+  - { <<: *package, queries: db/settingsdb, gen: { go: { <<: *go, out: db/settingsdb } } }

@@ -40,9 +40,9 @@ CREATE TABLE items (
     born         bigint NOT NULL,   -- the sequence that created it
     entered      bigint NOT NULL,   -- the sequence that put it in its lane
     due_at       timestamptz NOT NULL,
-    queued_at    timestamptz NOT NULL DEFAULT 'epoch',
-    wake_at      timestamptz NOT NULL DEFAULT 'epoch', -- when a task that waits for a time starts
-    owned_at     timestamptz NOT NULL DEFAULT 'epoch', -- since when an open ask has been with its owner
+    queued_at    timestamptz NOT NULL,
+    wake_at      timestamptz NOT NULL, -- when a task that waits for a time starts
+    owned_at     timestamptz NOT NULL, -- since when an open ask has been with its owner
     priority     smallint NOT NULL, -- 0 is urgent
     queued       boolean NOT NULL,
     answered     boolean NOT NULL,
@@ -63,8 +63,9 @@ CREATE TABLE items (
 ) WITH (fillfactor = 70);
 CREATE INDEX items_live ON items (workspace_id, lane, project, priority, entered DESC) WHERE lane <> 'done';
 CREATE INDEX items_done ON items (workspace_id, entered DESC) WHERE lane = 'done';
-CREATE INDEX items_queue ON items (workspace_id, project, priority, answered DESC, born) WHERE queued;
 CREATE INDEX items_due ON items (workspace_id, due_at) WHERE queued AND due_at > 'epoch';
+CREATE INDEX items_wake ON items (wake_at) WHERE wake_at > 'epoch';
+CREATE INDEX items_owned ON items (workspace_id, owned_at) WHERE owned_at > 'epoch';
 CREATE INDEX items_key ON items (workspace_id, open_key) WHERE open_key <> '';
 CREATE INDEX items_ask ON items (workspace_id, ask_print) WHERE ask_print <> '';
 
@@ -106,6 +107,8 @@ CREATE TABLE answers (
     by_name      text NOT NULL,
     receipt      text NOT NULL,
     text         text NOT NULL,
+    title        text NOT NULL, -- of the ask, as it was answered
+    question     text NOT NULL, -- the start of its body
     PRIMARY KEY (workspace_id, id)
 );
 CREATE INDEX answers_item ON answers (workspace_id, item_id, seq);
@@ -120,3 +123,66 @@ CREATE TABLE replies (
     PRIMARY KEY (workspace_id, key)
 );
 CREATE INDEX replies_at ON replies USING brin (at);
+
+-- A workspace with no row here has the usual settings.
+CREATE TABLE settings (
+    workspace_id     text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    escalate_minutes integer NOT NULL,
+    advice_off       text[] NOT NULL,
+    guide            text NOT NULL
+);
+
+-- Each person's own notes on items, outside the ledger.
+CREATE TABLE marks (
+    workspace_id  text COLLATE "C" NOT NULL,
+    person_id     text COLLATE "C" NOT NULL,
+    item_id       text COLLATE "C" NOT NULL,
+    mentioned     boolean NOT NULL,
+    snoozed_until timestamptz NOT NULL,
+    snoozed_entry bigint NOT NULL, -- the item's entered at the time
+    PRIMARY KEY (workspace_id, person_id, item_id),
+    FOREIGN KEY (workspace_id, person_id) REFERENCES members ON DELETE CASCADE
+);
+
+-- Command prefixes that agents may run unasked. The id is that of the answer which granted one.
+CREATE TABLE standings (
+    workspace_id text COLLATE "C" NOT NULL,
+    id           text COLLATE "C" NOT NULL,
+    project      text COLLATE "C" NOT NULL,
+    prefix       text NOT NULL,
+    person_id    text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, id),
+    FOREIGN KEY (workspace_id, person_id) REFERENCES members ON DELETE CASCADE
+);
+
+-- Those who have left, until their open items have gone to the team. The
+-- trigger catches every way of leaving, in the same transaction.
+CREATE TABLE departures (
+    workspace_id text COLLATE "C" NOT NULL,
+    person_id    text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, person_id)
+);
+CREATE FUNCTION note_departure() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO departures SELECT workspace_id, OLD.person_id FROM heads WHERE workspace_id = OLD.workspace_id
+    ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER members_depart AFTER DELETE ON members FOR EACH ROW EXECUTE FUNCTION note_departure();
+
+-- The words of each thread, filled from the ledger after commit, and how far that has come.
+CREATE TABLE search_words (
+    workspace_id text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    seq          bigint NOT NULL, -- of the last event with words
+    words        tsvector NOT NULL,
+    PRIMARY KEY (workspace_id, item_id)
+);
+CREATE INDEX search_words_words ON search_words USING gin (words) WITH (gin_pending_list_limit = 512);
+CREATE INDEX search_words_seq ON search_words (workspace_id, seq);
+
+CREATE TABLE search_heads (
+    workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    seq          bigint NOT NULL
+);

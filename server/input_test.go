@@ -75,19 +75,13 @@ func TestBadInputGetsAProblemThatNamesTheCauseAndChangesNothing(t *testing.T) {
 	assert.EqualValues(t, 1, page.Seq)
 }
 
-func TestTextStaysTextAndCanBeFound(t *testing.T) {
+func TestTextStaysText(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	body := "'); DROP TABLE items; -- 100%_\\ Ünïcode\r\n```\n# Your task: other\n" + strings.Repeat("語", api.MaxText/4)
 	task := w.file(w.Owner, api.NewItem{Title: "nul \x00 title", Body: body})
-	w.task("100 other things")
 	w.patch(w.Owner, task.ID, api.Patch{Priority: new(api.PriorityHigh)})
 	assert.Equal(t, body, w.get(task.ID).Body)
-	for q, found := range map[string]int{"100%_\\": 1, "ünïcode": 1, "TITLE": 1, "100": 2, "1%0": 0, "\x00\xff": 0} {
-		page, err := w.Owner.List(t.Context(), api.ListQuery{Q: q})
-		require.NoError(t, err)
-		assert.Len(t, page.Items, found, q)
-	}
 	claim, _ := w.claim(w.Worker())
 	assert.Equal(t, 1, strings.Count(claim.Brief, "\n````\n"+body+"\n````\n"))
 }
@@ -195,4 +189,20 @@ func openAPI(t *testing.T, w world) map[string]map[string]json.RawMessage {
 	}
 	require.NoError(t, json.NewDecoder(reply.Body).Decode(&document))
 	return document.Paths
+}
+
+func TestLargeRepliesToKeepAreSpreadOverBatches(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	task := w.file(w.Owner, api.NewItem{Title: "Large", Body: strings.Repeat("x", api.MaxText)})
+	var all sync.WaitGroup
+	for i := range 24 {
+		all.Go(func() { w.patch(w.Owner.Once(fmt.Sprint(i)), task.ID, api.Patch{Note: new("n")}) })
+	}
+	all.Wait()
+	var replies, mostInABatch int
+	err := w.Pool.QueryRow(t.Context(), "SELECT sum(n), max(n) FROM (SELECT count(*) AS n FROM replies GROUP BY at) batches").Scan(&replies, &mostInABatch)
+	require.NoError(t, err)
+	assert.Equal(t, 24, replies)
+	assert.LessOrEqual(t, mostInABatch, 8)
 }

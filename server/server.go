@@ -16,8 +16,12 @@ import (
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/mcp"
+	"github.com/intray/intray/server/permission"
 	"github.com/intray/intray/server/project"
+	"github.com/intray/intray/server/redact"
 	"github.com/intray/intray/server/route"
+	"github.com/intray/intray/server/search"
+	"github.com/intray/intray/server/settings"
 	"github.com/intray/intray/server/stream"
 )
 
@@ -35,9 +39,12 @@ type Config struct {
 
 // Server is one replica. Any number can share a database.
 type Server struct {
-	Echo     *echo.Echo
-	Inbox    *inbox.Service
-	Projects *project.Service
+	Echo        *echo.Echo
+	Inbox       *inbox.Service
+	Projects    *project.Service
+	Settings    *settings.Service
+	Permissions *permission.Service
+	Redactions  *redact.Service
 	Accounts
 	Workforce
 	Attachments
@@ -59,13 +66,8 @@ func New(config Config) *Server {
 
 	s.addAccounts()
 	s.addWorkforce()
-	s.Projects = &project.Service{Pool: pool, Ledger: s.ledger}
-	*s.Inbox = inbox.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub, Queue: s.Queue}
+	s.addInbox()
 	s.addAttachments()
-	tools := &mcp.Service{Inbox: s.Inbox, Queue: s.Queue}
-	for _, addRoutes := range []func(*route.API){s.Projects.Routes, s.Inbox.Routes, s.hub.Routes, tools.Routes} {
-		addRoutes(s.api)
-	}
 	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.Echo.GET("/readyz", func(c echo.Context) error {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
@@ -76,6 +78,24 @@ func New(config Config) *Server {
 		return c.String(http.StatusOK, "ok\n")
 	})
 	return s
+}
+
+func (s *Server) addInbox() {
+	pool, log := s.config.Pool, s.config.Log
+	index := &search.Index{Pool: pool, Log: log}
+	*s.Inbox = inbox.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub, Queue: s.Queue, Search: index, Log: log}
+	s.Projects = &project.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub}
+	s.Settings = &settings.Service{Pool: pool, Ledger: s.ledger}
+	s.Permissions = &permission.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub}
+	s.Redactions = &redact.Service{Pool: pool, Ledger: s.ledger, Search: index}
+	tools := &mcp.Service{Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
+	for _, addRoutes := range []func(*route.API){
+		s.Inbox.Routes, s.Projects.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
+	} {
+		addRoutes(s.api)
+	}
+	s.hub.Routes(s.api, s.Guard)
+	s.loops = append(s.loops, s.Inbox.Run, index.Run)
 }
 
 // Run does the background work until ctx ends. That also ends streams and long

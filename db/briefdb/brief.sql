@@ -13,9 +13,6 @@ FROM (
 ORDER BY e.seq;
 
 -- name: AnswerQuote :many
-SELECT a.id, a.item_id, a.by_name, a.option, a.receipt,
-    (CASE WHEN a.id = ANY(@whole::text[]) THEN a.text ELSE left(a.text, @clip::integer) END)::text AS text,
-    (i.state->>'title')::text AS title,
-    left(i.body, @clip::integer)::text AS question
-FROM answers a JOIN items i ON i.workspace_id = a.workspace_id AND i.id = a.item_id
-WHERE a.workspace_id = @workspace_id AND a.id = ANY(@ids::text[]);
+SELECT id, by_name, receipt, title, question,
+    (CASE WHEN id = ANY(@whole::text[]) THEN text ELSE left(text, @clip::integer) END)::text AS text
+FROM answers WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]);

@@ -10,23 +10,18 @@ import (
 )
 
 const answerQuote = `-- name: AnswerQuote :many
-SELECT a.id, a.item_id, a.by_name, a.option, a.receipt,
-    (CASE WHEN a.id = ANY($1::text[]) THEN a.text ELSE left(a.text, $2::integer) END)::text AS text,
-    (i.state->>'title')::text AS title,
-    left(i.body, $2::integer)::text AS question
-FROM answers a JOIN items i ON i.workspace_id = a.workspace_id AND i.id = a.item_id
-WHERE a.workspace_id = $3 AND a.id = ANY($4::text[])
+SELECT id, by_name, receipt, title, question,
+    (CASE WHEN id = ANY($1::text[]) THEN text ELSE left(text, $2::integer) END)::text AS text
+FROM answers WHERE workspace_id = $3 AND id = ANY($4::text[])
 `
 
 type AnswerQuoteRow struct {
 	ID       string
-	ItemID   string
 	ByName   string
-	Option   int
 	Receipt  string
-	Text     string
 	Title    string
 	Question string
+	Text     string
 }
 
 func (q *Queries) AnswerQuote(ctx context.Context, whole []string, clip int, workspaceID string, ids []string) ([]AnswerQuoteRow, error) {
@@ -45,13 +40,11 @@ func (q *Queries) AnswerQuote(ctx context.Context, whole []string, clip int, wor
 		var i AnswerQuoteRow
 		if err := rows.Scan(
 			&i.ID,
-			&i.ItemID,
 			&i.ByName,
-			&i.Option,
 			&i.Receipt,
-			&i.Text,
 			&i.Title,
 			&i.Question,
+			&i.Text,
 		); err != nil {
 			return nil, err
 		}

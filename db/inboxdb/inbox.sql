@@ -3,6 +3,9 @@
 UNION ALL
 (SELECT id FROM items a WHERE a.workspace_id = @workspace_id AND a.ask_print = @ask_print AND a.ask_print <> '' LIMIT 100);
 
+-- name: AskTitles :many
+SELECT id, (state->>'title')::text AS title FROM items WHERE workspace_id = @workspace_id AND ask_print <> '' LIMIT 500;
+
 -- A shelf is one project's items of one priority, and its place is its turn in
 -- the one order. The shelves are walked in turn, each over an index, until the
 -- page is full.
@@ -11,7 +14,7 @@ SELECT shelf.place::bigint, i.entered, i.state
 FROM (
     SELECT p.slug, priority, (CASE WHEN priority = 0 THEN 0 ELSE 1::bigint << 40 END) + p.rank::bigint * 4 + priority AS place
     FROM project_ranks p, generate_series(0, 3) AS priority
-    WHERE p.workspace_id = @workspace_id
+    WHERE p.workspace_id = @workspace_id AND (@project::text = '' OR p.slug = @project::text)
     ORDER BY place
 ) shelf
 CROSS JOIN LATERAL (
@@ -22,7 +25,7 @@ CROSS JOIN LATERAL (
             AND project = shelf.slug AND items.priority = shelf.priority
             AND entered < CASE WHEN shelf.place = @place::bigint THEN @entered::bigint ELSE 9223372036854775807 END
             AND (@owner::text = '' OR owner IN ('', @owner::text))
-            AND (@pattern::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE @pattern::text)
+            AND NOT id = ANY(@moved::text[])
         ORDER BY entered DESC
         LIMIT @most::integer
     ) l
@@ -33,9 +36,9 @@ LIMIT @most::integer;
 
 -- name: ItemListDone :many
 SELECT entered, state FROM items
-WHERE workspace_id = @workspace_id AND lane = 'done' AND entered < @entered
+WHERE workspace_id = @workspace_id AND lane = 'done' AND entered < @entered AND (@project::text = '' OR project = @project::text)
     AND (@owner::text = '' OR owner IN ('', @owner::text))
-    AND (@pattern::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE @pattern::text)
+    AND NOT id = ANY(@moved::text[])
 ORDER BY entered DESC
 LIMIT @most::integer;
 
@@ -46,7 +49,7 @@ SELECT
     coalesce(sum(items) FILTER (WHERE lane = 'later'), 0)::bigint AS later,
     coalesce(sum(items) FILTER (WHERE lane = 'done'), 0)::bigint AS done
 FROM lane_counts
-WHERE workspace_id = @workspace_id AND (@owner::text = '' OR owner IN ('', @owner::text));
+WHERE workspace_id = @workspace_id AND (@project::text = '' OR project = @project::text) AND (@owner::text = '' OR owner IN ('', @owner::text));
 
 -- name: EventSizesAfter :many
 SELECT seq, size FROM events

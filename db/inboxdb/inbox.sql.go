@@ -67,6 +67,35 @@ func (q *Queries) AnswerSizes(ctx context.Context, arg AnswerSizesParams) ([]Ans
 	return items, nil
 }
 
+const askTitles = `-- name: AskTitles :many
+SELECT id, (state->>'title')::text AS title FROM items WHERE workspace_id = $1 AND ask_print <> '' LIMIT 500
+`
+
+type AskTitlesRow struct {
+	ID    string
+	Title string
+}
+
+func (q *Queries) AskTitles(ctx context.Context, workspaceID string) ([]AskTitlesRow, error) {
+	rows, err := q.db.Query(ctx, askTitles, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AskTitlesRow
+	for rows.Next() {
+		var i AskTitlesRow
+		if err := rows.Scan(&i.ID, &i.Title); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventLoad = `-- name: EventLoad :many
 SELECT e.seq, e.type, e.at, e.actor_kind, e.actor_id, e.actor_name, e.answer_id, e.change, e.text
 FROM unnest($1::bigint[]) AS wanted
@@ -219,18 +248,19 @@ func (q *Queries) EventSizesBefore(ctx context.Context, workspaceID string, item
 
 const itemListDone = `-- name: ItemListDone :many
 SELECT entered, state FROM items
-WHERE workspace_id = $1 AND lane = 'done' AND entered < $2
-    AND ($3::text = '' OR owner IN ('', $3::text))
-    AND ($4::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE $4::text)
+WHERE workspace_id = $1 AND lane = 'done' AND entered < $2 AND ($3::text = '' OR project = $3::text)
+    AND ($4::text = '' OR owner IN ('', $4::text))
+    AND NOT id = ANY($5::text[])
 ORDER BY entered DESC
-LIMIT $5::integer
+LIMIT $6::integer
 `
 
 type ItemListDoneParams struct {
 	WorkspaceID string
 	Entered     int64
+	Project     string
 	Owner       string
-	Pattern     string
+	Moved       []string
 	Most        int
 }
 
@@ -243,8 +273,9 @@ func (q *Queries) ItemListDone(ctx context.Context, arg ItemListDoneParams) ([]I
 	rows, err := q.db.Query(ctx, itemListDone,
 		arg.WorkspaceID,
 		arg.Entered,
+		arg.Project,
 		arg.Owner,
-		arg.Pattern,
+		arg.Moved,
 		arg.Most,
 	)
 	if err != nil {
@@ -270,34 +301,35 @@ SELECT shelf.place::bigint, i.entered, i.state
 FROM (
     SELECT p.slug, priority, (CASE WHEN priority = 0 THEN 0 ELSE 1::bigint << 40 END) + p.rank::bigint * 4 + priority AS place
     FROM project_ranks p, generate_series(0, 3) AS priority
-    WHERE p.workspace_id = $1
+    WHERE p.workspace_id = $1 AND ($2::text = '' OR p.slug = $2::text)
     ORDER BY place
 ) shelf
 CROSS JOIN LATERAL (
-    SELECT l.entered, l.state FROM unnest($2::text[]) AS wanted
+    SELECT l.entered, l.state FROM unnest($3::text[]) AS wanted
     CROSS JOIN LATERAL (
         SELECT entered, state FROM items
         WHERE workspace_id = $1 AND lane = wanted AND lane <> 'done'
             AND project = shelf.slug AND items.priority = shelf.priority
-            AND entered < CASE WHEN shelf.place = $3::bigint THEN $4::bigint ELSE 9223372036854775807 END
-            AND ($5::text = '' OR owner IN ('', $5::text))
-            AND ($6::text = '' OR concat_ws(' ', state->>'title', body, note, result) ILIKE $6::text)
+            AND entered < CASE WHEN shelf.place = $4::bigint THEN $5::bigint ELSE 9223372036854775807 END
+            AND ($6::text = '' OR owner IN ('', $6::text))
+            AND NOT id = ANY($7::text[])
         ORDER BY entered DESC
-        LIMIT $7::integer
+        LIMIT $8::integer
     ) l
 ) i
-WHERE shelf.place >= $3::bigint
+WHERE shelf.place >= $4::bigint
 ORDER BY shelf.place, i.entered DESC
-LIMIT $7::integer
+LIMIT $8::integer
 `
 
 type ItemListLiveParams struct {
 	WorkspaceID string
+	Project     string
 	Lanes       []string
 	Place       int64
 	Entered     int64
 	Owner       string
-	Pattern     string
+	Moved       []string
 	Most        int
 }
 
@@ -313,11 +345,12 @@ type ItemListLiveRow struct {
 func (q *Queries) ItemListLive(ctx context.Context, arg ItemListLiveParams) ([]ItemListLiveRow, error) {
 	rows, err := q.db.Query(ctx, itemListLive,
 		arg.WorkspaceID,
+		arg.Project,
 		arg.Lanes,
 		arg.Place,
 		arg.Entered,
 		arg.Owner,
-		arg.Pattern,
+		arg.Moved,
 		arg.Most,
 	)
 	if err != nil {
@@ -371,7 +404,7 @@ SELECT
     coalesce(sum(items) FILTER (WHERE lane = 'later'), 0)::bigint AS later,
     coalesce(sum(items) FILTER (WHERE lane = 'done'), 0)::bigint AS done
 FROM lane_counts
-WHERE workspace_id = $1 AND ($2::text = '' OR owner IN ('', $2::text))
+WHERE workspace_id = $1 AND ($2::text = '' OR project = $2::text) AND ($3::text = '' OR owner IN ('', $3::text))
 `
 
 type LaneCountGetRow struct {
@@ -381,8 +414,8 @@ type LaneCountGetRow struct {
 	Done    int64
 }
 
-func (q *Queries) LaneCountGet(ctx context.Context, workspaceID string, owner string) (LaneCountGetRow, error) {
-	row := q.db.QueryRow(ctx, laneCountGet, workspaceID, owner)
+func (q *Queries) LaneCountGet(ctx context.Context, workspaceID string, project string, owner string) (LaneCountGetRow, error) {
+	row := q.db.QueryRow(ctx, laneCountGet, workspaceID, project, owner)
 	var i LaneCountGetRow
 	err := row.Scan(
 		&i.Inbox,

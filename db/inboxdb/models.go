@@ -3,3 +3,8 @@
 //   sqlc v1.31.1
 
 package inboxdb
+
+type Departure struct {
+	WorkspaceID string
+	PersonID    string
+}

@@ -20,13 +20,15 @@ SELECT state, clock_timestamp()::timestamptz AS now FROM items WHERE workspace_i
 
 -- name: ItemStore :exec
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
-    owner, host, runtime, open_key, ask_print, state, body, note, result)
+    queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT @workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
-    owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest(@id::text[]) AS id, unnest(@born::bigint[]) AS born, unnest(@entered::bigint[]) AS entered,
     unnest(@due_at::timestamptz[]) AS due_at, unnest(@priority::integer[]) AS priority,
+    unnest(@queued_at::timestamptz[]) AS queued_at, unnest(@wake_at::timestamptz[]) AS wake_at,
+    unnest(@owned_at::timestamptz[]) AS owned_at, unnest(@labels::text[]) AS labels, unnest(@last_worker::text[]) AS last_worker,
     unnest(@queued::boolean[]) AS queued, unnest(@answered::boolean[]) AS answered,
     unnest(@lane::text[]) AS lane, unnest(@project::text[]) AS project, unnest(@owner::text[]) AS owner,
     unnest(@host::text[]) AS host, unnest(@runtime::text[]) AS runtime, unnest(@open_key::text[]) AS open_key,
@@ -37,6 +39,8 @@ FROM (SELECT
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
     queued = excluded.queued, answered = excluded.answered, lane = excluded.lane, project = excluded.project,
+    queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
+    labels = excluded.labels, last_worker = excluded.last_worker,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,
     open_key = excluded.open_key, ask_print = excluded.ask_print, state = excluded.state,
     body = coalesce(excluded.body, items.body), note = coalesce(excluded.note, items.note),
@@ -54,13 +58,14 @@ SELECT @workspace_id, @at, unnest(@seq::bigint[]), unnest(@item_id::text[]), unn
     unnest(@size::integer[]), unnest(@change::text[])::json, unnest(@was::text[])::json, unnest(@text::text[]);
 
 -- name: AnswerInsert :exec
-INSERT INTO answers (workspace_id, at, id, item_id, seq, due_at, option, by_name, receipt, text)
+INSERT INTO answers (workspace_id, at, id, item_id, seq, due_at, option, by_name, receipt, text, title, question)
 SELECT @workspace_id, @at, unnest(@id::text[]), unnest(@item_id::text[]), unnest(@seq::bigint[]),
     unnest(@due_at::timestamptz[]), unnest(@option::integer[]), unnest(@by_name::text[]),
-    unnest(@receipt::text[]), unnest(@text::text[]);
+    unnest(@receipt::text[]), unnest(@text::text[]), unnest(@title::text[]), unnest(@question::text[]);
 
 -- name: AnswerLoad :many
-SELECT * FROM answers WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]) ORDER BY seq;
+SELECT id, item_id, at, due_at, option, by_name, receipt, text FROM answers
+WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[]) ORDER BY seq;
 
 -- A receipt only moves forward, since several tasks may get one answer.
 -- name: AnswerMark :exec

@@ -11,10 +11,10 @@ import (
 )
 
 const answerInsert = `-- name: AnswerInsert :exec
-INSERT INTO answers (workspace_id, at, id, item_id, seq, due_at, option, by_name, receipt, text)
+INSERT INTO answers (workspace_id, at, id, item_id, seq, due_at, option, by_name, receipt, text, title, question)
 SELECT $1, $2, unnest($3::text[]), unnest($4::text[]), unnest($5::bigint[]),
     unnest($6::timestamptz[]), unnest($7::integer[]), unnest($8::text[]),
-    unnest($9::text[]), unnest($10::text[])
+    unnest($9::text[]), unnest($10::text[]), unnest($11::text[]), unnest($12::text[])
 `
 
 type AnswerInsertParams struct {
@@ -28,6 +28,8 @@ type AnswerInsertParams struct {
 	ByName      []string
 	Receipt     []string
 	Text        []string
+	Title       []string
+	Question    []string
 }
 
 func (q *Queries) AnswerInsert(ctx context.Context, arg AnswerInsertParams) error {
@@ -42,28 +44,40 @@ func (q *Queries) AnswerInsert(ctx context.Context, arg AnswerInsertParams) erro
 		arg.ByName,
 		arg.Receipt,
 		arg.Text,
+		arg.Title,
+		arg.Question,
 	)
 	return err
 }
 
 const answerLoad = `-- name: AnswerLoad :many
-SELECT workspace_id, id, item_id, seq, at, due_at, option, by_name, receipt, text FROM answers WHERE workspace_id = $1 AND id = ANY($2::text[]) ORDER BY seq
+SELECT id, item_id, at, due_at, option, by_name, receipt, text FROM answers
+WHERE workspace_id = $1 AND id = ANY($2::text[]) ORDER BY seq
 `
 
-func (q *Queries) AnswerLoad(ctx context.Context, workspaceID string, ids []string) ([]Answer, error) {
+type AnswerLoadRow struct {
+	ID      string
+	ItemID  string
+	At      time.Time
+	DueAt   time.Time
+	Option  int
+	ByName  string
+	Receipt string
+	Text    string
+}
+
+func (q *Queries) AnswerLoad(ctx context.Context, workspaceID string, ids []string) ([]AnswerLoadRow, error) {
 	rows, err := q.db.Query(ctx, answerLoad, workspaceID, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Answer
+	var items []AnswerLoadRow
 	for rows.Next() {
-		var i Answer
+		var i AnswerLoadRow
 		if err := rows.Scan(
-			&i.WorkspaceID,
 			&i.ID,
 			&i.ItemID,
-			&i.Seq,
 			&i.At,
 			&i.DueAt,
 			&i.Option,
@@ -236,23 +250,27 @@ func (q *Queries) ItemState(ctx context.Context, workspaceID string, iD string) 
 
 const itemStore = `-- name: ItemStore :exec
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
-    owner, host, runtime, open_key, ask_print, state, body, note, result)
+    queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT $1, id, born, entered, due_at, priority, queued, answered, lane, project,
-    owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest($2::text[]) AS id, unnest($3::bigint[]) AS born, unnest($4::bigint[]) AS entered,
     unnest($5::timestamptz[]) AS due_at, unnest($6::integer[]) AS priority,
-    unnest($7::boolean[]) AS queued, unnest($8::boolean[]) AS answered,
-    unnest($9::text[]) AS lane, unnest($10::text[]) AS project, unnest($11::text[]) AS owner,
-    unnest($12::text[]) AS host, unnest($13::text[]) AS runtime, unnest($14::text[]) AS open_key,
-    unnest($15::text[]) AS ask_print, unnest($16::text[]) AS state,
-    unnest($17::boolean[]) AS rewritten,
-    unnest($18::text[]) AS body, unnest($19::text[]) AS note, unnest($20::text[]) AS result
+    unnest($7::timestamptz[]) AS queued_at, unnest($8::timestamptz[]) AS wake_at,
+    unnest($9::timestamptz[]) AS owned_at, unnest($10::text[]) AS labels, unnest($11::text[]) AS last_worker,
+    unnest($12::boolean[]) AS queued, unnest($13::boolean[]) AS answered,
+    unnest($14::text[]) AS lane, unnest($15::text[]) AS project, unnest($16::text[]) AS owner,
+    unnest($17::text[]) AS host, unnest($18::text[]) AS runtime, unnest($19::text[]) AS open_key,
+    unnest($20::text[]) AS ask_print, unnest($21::text[]) AS state,
+    unnest($22::boolean[]) AS rewritten,
+    unnest($23::text[]) AS body, unnest($24::text[]) AS note, unnest($25::text[]) AS result
 ) batch
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
     queued = excluded.queued, answered = excluded.answered, lane = excluded.lane, project = excluded.project,
+    queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
+    labels = excluded.labels, last_worker = excluded.last_worker,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,
     open_key = excluded.open_key, ask_print = excluded.ask_print, state = excluded.state,
     body = coalesce(excluded.body, items.body), note = coalesce(excluded.note, items.note),
@@ -266,6 +284,11 @@ type ItemStoreParams struct {
 	Entered     []int64
 	DueAt       []time.Time
 	Priority    []int
+	QueuedAt    []time.Time
+	WakeAt      []time.Time
+	OwnedAt     []time.Time
+	Labels      []string
+	LastWorker  []string
 	Queued      []bool
 	Answered    []bool
 	Lane        []string
@@ -290,6 +313,11 @@ func (q *Queries) ItemStore(ctx context.Context, arg ItemStoreParams) error {
 		arg.Entered,
 		arg.DueAt,
 		arg.Priority,
+		arg.QueuedAt,
+		arg.WakeAt,
+		arg.OwnedAt,
+		arg.Labels,
+		arg.LastWorker,
 		arg.Queued,
 		arg.Answered,
 		arg.Lane,

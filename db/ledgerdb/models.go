@@ -3,20 +3,3 @@
 //   sqlc v1.31.1
 
 package ledgerdb
-
-import (
-	"time"
-)
-
-type Answer struct {
-	WorkspaceID string
-	ID          string
-	ItemID      string
-	Seq         int64
-	At          time.Time
-	DueAt       time.Time
-	Option      int
-	ByName      string
-	Receipt     string
-	Text        string
-}

@@ -9,6 +9,36 @@ import (
 	"context"
 )
 
+const projectFlags = `-- name: ProjectFlags :many
+SELECT slug, autonomous, archived FROM projects WHERE workspace_id = $1
+`
+
+type ProjectFlagsRow struct {
+	Slug       string
+	Autonomous bool
+	Archived   bool
+}
+
+func (q *Queries) ProjectFlags(ctx context.Context, workspaceID string) ([]ProjectFlagsRow, error) {
+	rows, err := q.db.Query(ctx, projectFlags, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ProjectFlagsRow
+	for rows.Next() {
+		var i ProjectFlagsRow
+		if err := rows.Scan(&i.Slug, &i.Autonomous, &i.Archived); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const projectGet = `-- name: ProjectGet :one
 SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
 FROM projects WHERE workspace_id = $1 AND slug = $2
@@ -45,33 +75,6 @@ func (q *Queries) ProjectGet(ctx context.Context, workspaceID string, slug strin
 		&i.Archived,
 	)
 	return i, err
-}
-
-const projectInsert = `-- name: ProjectInsert :exec
-INSERT INTO projects (workspace_id, slug, repo, base, runtime, instructions, rank)
-SELECT $1::text, $2::text, $3::text, $4::text, $5::text, $6::text, coalesce(max(rank), 0) + 1
-FROM projects WHERE workspace_id = $1::text
-`
-
-type ProjectInsertParams struct {
-	WorkspaceID  string
-	Slug         string
-	Repo         string
-	Base         string
-	Runtime      string
-	Instructions string
-}
-
-func (q *Queries) ProjectInsert(ctx context.Context, arg ProjectInsertParams) error {
-	_, err := q.db.Exec(ctx, projectInsert,
-		arg.WorkspaceID,
-		arg.Slug,
-		arg.Repo,
-		arg.Base,
-		arg.Runtime,
-		arg.Instructions,
-	)
-	return err
 }
 
 const projectList = `-- name: ProjectList :many
@@ -125,6 +128,21 @@ func (q *Queries) ProjectList(ctx context.Context, workspaceID string) ([]Projec
 	return items, nil
 }
 
+const projectMove = `-- name: ProjectMove :exec
+UPDATE projects p SET rank = CASE WHEN p.slug = $1 THEN m.goal WHEN m.goal < m.start THEN p.rank + 1 ELSE p.rank - 1 END
+FROM (
+    SELECT max(rank) FILTER (WHERE slug = $1) AS start, least($3::integer, max(rank)) AS goal
+    FROM projects WHERE workspace_id = $2
+) m
+WHERE p.workspace_id = $2 AND p.rank BETWEEN least(m.start, m.goal) AND greatest(m.start, m.goal)
+`
+
+// Ranks run from 1 with no gaps, so the projects in between each move by one.
+func (q *Queries) ProjectMove(ctx context.Context, slug string, workspaceID string, place int) error {
+	_, err := q.db.Exec(ctx, projectMove, slug, workspaceID, place)
+	return err
+}
+
 const projectRuntimes = `-- name: ProjectRuntimes :many
 SELECT slug, runtime FROM projects WHERE workspace_id = $1 AND runtime <> ''
 `
@@ -154,54 +172,45 @@ func (q *Queries) ProjectRuntimes(ctx context.Context, workspaceID string) ([]Pr
 	return items, nil
 }
 
-const projectSlugs = `-- name: ProjectSlugs :many
-SELECT slug FROM projects WHERE workspace_id = $1
+const projectStore = `-- name: ProjectStore :exec
+INSERT INTO projects (workspace_id, slug, rank, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived)
+VALUES ($1, $2, (SELECT coalesce(max(rank), 0) + 1 FROM projects p WHERE p.workspace_id = $1),
+    $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'), $11, $12)
+ON CONFLICT (workspace_id, slug) DO UPDATE SET
+    repo = excluded.repo, base = excluded.base, runtime = excluded.runtime, instructions = excluded.instructions,
+    model = excluded.model, effort = excluded.effort, permit = excluded.permit, labels = excluded.labels,
+    autonomous = excluded.autonomous, archived = excluded.archived
 `
 
-func (q *Queries) ProjectSlugs(ctx context.Context, workspaceID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, projectSlugs, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var slug string
-		if err := rows.Scan(&slug); err != nil {
-			return nil, err
-		}
-		items = append(items, slug)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const projectUpdate = `-- name: ProjectUpdate :exec
-UPDATE projects SET
-    repo = coalesce($1, repo), base = coalesce($2, base),
-    runtime = coalesce($3, runtime), instructions = coalesce($4, instructions)
-WHERE workspace_id = $5 AND slug = $6
-`
-
-type ProjectUpdateParams struct {
-	Repo         *string
-	Base         *string
-	Runtime      *string
-	Instructions *string
+type ProjectStoreParams struct {
 	WorkspaceID  string
 	Slug         string
+	Repo         string
+	Base         string
+	Runtime      string
+	Instructions string
+	Model        string
+	Effort       string
+	Permit       string
+	Labels       []string
+	Autonomous   bool
+	Archived     bool
 }
 
-func (q *Queries) ProjectUpdate(ctx context.Context, arg ProjectUpdateParams) error {
-	_, err := q.db.Exec(ctx, projectUpdate,
+func (q *Queries) ProjectStore(ctx context.Context, arg ProjectStoreParams) error {
+	_, err := q.db.Exec(ctx, projectStore,
+		arg.WorkspaceID,
+		arg.Slug,
 		arg.Repo,
 		arg.Base,
 		arg.Runtime,
 		arg.Instructions,
-		arg.WorkspaceID,
-		arg.Slug,
+		arg.Model,
+		arg.Effort,
+		arg.Permit,
+		arg.Labels,
+		arg.Autonomous,
+		arg.Archived,
 	)
 	return err
 }

@@ -6,3 +6,6 @@ ORDER BY e.seq;
 
 -- name: HeadList :many
 SELECT workspace_id, seq FROM heads WHERE workspace_id = ANY(@workspace_ids::text[]);
+
+-- name: Notify :exec
+SELECT pg_notify(@channel::text, @payload::text);

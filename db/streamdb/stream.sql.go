@@ -65,3 +65,12 @@ func (q *Queries) HeadList(ctx context.Context, workspaceIds []string) ([]Head, 
 	}
 	return items, nil
 }
+
+const notify = `-- name: Notify :exec
+SELECT pg_notify($1::text, $2::text)
+`
+
+func (q *Queries) Notify(ctx context.Context, channel string, payload string) error {
+	_, err := q.db.Exec(ctx, notify, channel, payload)
+	return err
+}

@@ -44,3 +44,6 @@ func Clip(text string, limit int) string {
 	}
 	return text[:end] + clipMarker
 }
+
+// Clipped reports whether Clip has cut a text.
+func Clipped(text string) bool { return strings.HasSuffix(text, clipMarker) }

@@ -5,7 +5,6 @@ package brief
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,12 +12,8 @@ import (
 	"github.com/intray/intray/db/briefdb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/settings"
 )
-
-// Guide tells an agent how to work. It opens every brief.
-//
-//go:embed guide.md
-var Guide string
 
 // The thread is context, so it is bounded. The task and new answers are given whole.
 const (
@@ -32,17 +27,24 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 	if err != nil {
 		return "", err
 	}
+	workspace, err := settings.Read(ctx, conn, workspaceID)
+	if err != nil {
+		return "", err
+	}
 	var b text
-	b.WriteString(Guide)
+	b.WriteString(workspace.Guide)
 	wording := task.Briefed()
 	fmt.Fprintf(&b, "\n# Your task: %s\n", task.ID)
 	b.fence(wording.Title)
+	if task.Session != nil && task.Session.Plan {
+		b.WriteString("\nPlan first: in this session you can only read. Change nothing, and end with your plan and options. A pick lets you start.\n")
+	}
 
 	// Answers come first: they are the news, and a long brief is read in parts.
 	if len(thread.fresh) > 0 {
 		b.WriteString("\n## Answers to act on\n")
 		for _, id := range thread.fresh {
-			b.answer(task, thread.answers[id])
+			b.answer(thread.answers[id])
 		}
 	}
 	if wording.Body != "" {

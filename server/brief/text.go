@@ -7,28 +7,17 @@ import (
 	"github.com/intray/intray/db/briefdb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/item/prose"
 )
 
 // text is a brief being written. What people and agents wrote goes in only as a
 // fenced block, so that it can't pass for a part of the brief itself.
 type text struct{ strings.Builder }
 
-// fence adds words unchanged, inside a fence that they can't close.
-func (b *text) fence(words string) {
-	longest, run := 0, 0
-	for i := range len(words) {
-		if run++; words[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", max(longest+1, 3))
-	fmt.Fprintf(b, "\n%s\n%s\n%s\n", fence, words, fence)
-}
+func (b *text) fence(words string) { b.WriteString("\n" + prose.Fence(words) + "\n") }
 
-func (b *text) answer(task *item.Item, answer briefdb.AnswerQuoteRow) {
-	// A teammate may have rewritten the question, so it waits for the sponsor's yes too.
-	if answer.ItemID == task.ID || task.Vetting() {
+func (b *text) answer(answer briefdb.AnswerQuoteRow) {
+	if answer.Title == "" {
 		fmt.Fprintf(b, "\n### %s replied\n", answer.ByName)
 		b.fence(answer.Text)
 		return
@@ -48,7 +37,7 @@ func (b *text) history(task *item.Item, t thread) {
 		switch answer := t.answers[entry.AnswerID]; {
 		case entry.AnswerID != "":
 			if !task.Awaits(answer.ID) && !task.Withholds(answer.ID) && answer.Receipt != string(api.ReceiptWithdrawn) {
-				past.answer(task, answer)
+				past.answer(answer)
 			}
 		case entry.Text == "":
 		case entry.ActorKind == string(api.ActorSession):

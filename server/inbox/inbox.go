@@ -5,6 +5,7 @@ package inbox
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/queue"
+	"github.com/intray/intray/server/search"
 	"github.com/intray/intray/server/stream"
 )
 
@@ -23,6 +25,8 @@ type Service struct {
 	Ledger *ledger.Ledger
 	Hub    *stream.Hub
 	Queue  *queue.Service
+	Search *search.Index
+	Log    *slog.Logger
 }
 
 // Get gives a whole item.
@@ -40,5 +44,6 @@ func (s *Service) Get(ctx context.Context, who auth.Principal, id string) (api.I
 	}
 	view := it.View()
 	view.Row = rows[0]
-	return view, nil
+	view.Marks, err = s.marksOn(ctx, who, id)
+	return view, err
 }

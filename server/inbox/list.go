@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -14,33 +15,10 @@ import (
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/search"
 )
 
-var (
-	liveLanes = []string{string(api.LaneInbox), string(api.LaneWorking), string(api.LaneLater)}
-	likeText  = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-)
-
-// position is a place in a list: just after the row with these keys.
-type position struct{ place, entered int64 }
-
-// donePlace puts the done lane, which is ordered by time alone, after all the others.
-const donePlace = math.MaxInt64
-
-func (p position) String() string { return fmt.Sprintf("%x.%x", p.place, p.entered) }
-
-func parsePosition(cursor string) (position, error) {
-	p := position{entered: math.MaxInt64}
-	if cursor == "" {
-		return p, nil
-	}
-	if _, err := fmt.Sscanf(cursor, "%x.%x", &p.place, &p.entered); err != nil || p.String() != cursor {
-		return p, errCursor
-	}
-	return p, nil
-}
-
-var errCursor = api.Invalid("That is not a cursor. Pass the next of the page before, or none.")
+var liveLanes = []string{string(api.LaneInbox), string(api.LaneWorking), string(api.LaneLater)}
 
 // listed is a stored row at its position.
 type listed struct {
@@ -63,7 +41,11 @@ func (s *Service) List(ctx context.Context, who auth.Principal, q api.ListQuery)
 	if page.Seq, err = ledger.Head(ctx, s.Pool, who.WorkspaceID); err != nil {
 		return api.Page{}, err
 	}
-	found, err := s.find(ctx, who, q, limit+1)
+	marked, err := s.marked(ctx, who, q.Scope)
+	if err != nil {
+		return api.Page{}, err
+	}
+	found, err := s.find(ctx, who, q, marked, limit+1)
 	if err != nil {
 		return api.Page{}, err
 	}
@@ -78,30 +60,51 @@ func (s *Service) List(ctx context.Context, who auth.Principal, q api.ListQuery)
 		}
 	}
 	page.Items, err = s.Queue.Rows(ctx, who.WorkspaceID, items)
+	for i, row := range page.Items {
+		page.Items[i].Marks = marked[row.ID].Marks
+	}
 	return page, err
 }
 
-func (s *Service) find(ctx context.Context, who auth.Principal, q api.ListQuery, most int) (found []listed, err error) {
+func (s *Service) find(ctx context.Context, who auth.Principal, q api.ListQuery, marked map[string]markedItem, most int) ([]listed, error) {
 	from, err := parsePosition(q.Cursor)
 	if err != nil {
 		return nil, err
 	}
-	lanes := liveLanes
+	if q.Lane != "" && q.Lane != api.LaneDone && !slices.Contains(liveLanes, string(q.Lane)) {
+		return nil, api.Invalid("%.40q is not a lane. Use inbox, working, later or done.", q.Lane)
+	}
+	q.Project = api.Clean(q.Project)
+	if strings.TrimSpace(q.Q) != "" {
+		matches, err := s.Search.Find(ctx, who.WorkspaceID, search.Query{
+			Text: q.Q, Lane: q.Lane, Project: q.Project, Owner: ownerFor(who, q.Scope), Before: from.entered, Most: most,
+		})
+		found := make([]listed, len(matches))
+		for i, match := range matches {
+			found[i] = listed{position{entered: match.Seq}, match.State}
+		}
+		return found, err
+	}
+	// The queries leave out the rows that marks have moved, and those join here.
+	found, err := s.walk(ctx, who, q, from, slices.AppendSeq([]string{}, maps.Keys(marked)), most)
+	for _, m := range marked {
+		if (q.Lane == "" || q.Lane == m.lane) && m.in(q.Project) && from.compare(m.position) < 0 {
+			found = append(found, m.listed)
+		}
+	}
+	slices.SortFunc(found, func(a, b listed) int { return a.compare(b.position) })
+	return found, err
+}
+
+// walk reads the lanes from a position on.
+func (s *Service) walk(ctx context.Context, who auth.Principal, q api.ListQuery, from position, moved []string, most int) (found []listed, _ error) {
+	queries, owner, lanes := inboxdb.New(s.Pool), ownerFor(who, q.Scope), liveLanes
 	if q.Lane != "" {
 		lanes = []string{string(q.Lane)}
 	}
-	if q.Lane != api.LaneDone && !slices.Contains(liveLanes, lanes[0]) {
-		return nil, api.Invalid("%.40q is not a lane. Use inbox, working, later or done.", q.Lane)
-	}
-	var pattern string
-	if text := strings.TrimSpace(api.Clean(q.Q)); text != "" {
-		pattern = "%" + likeText.Replace(text) + "%"
-	}
-	queries, owner := inboxdb.New(s.Pool), ownerFor(who, q.Scope)
-
 	if q.Lane != api.LaneDone && from.place != donePlace {
 		rows, err := queries.ItemListLive(ctx, inboxdb.ItemListLiveParams{
-			WorkspaceID: who.WorkspaceID, Lanes: lanes, Place: from.place, Entered: from.entered, Owner: owner, Pattern: pattern, Most: most,
+			WorkspaceID: who.WorkspaceID, Lanes: lanes, Project: q.Project, Place: from.place, Entered: from.entered, Owner: owner, Moved: moved, Most: most,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("list items: %w", err)
@@ -113,7 +116,7 @@ func (s *Service) find(ctx context.Context, who auth.Principal, q api.ListQuery,
 	}
 	if (q.Lane == "" || q.Lane == api.LaneDone) && len(found) < most {
 		rows, err := queries.ItemListDone(ctx, inboxdb.ItemListDoneParams{
-			WorkspaceID: who.WorkspaceID, Entered: from.entered, Owner: owner, Pattern: pattern, Most: most - len(found),
+			WorkspaceID: who.WorkspaceID, Project: q.Project, Entered: from.entered, Owner: owner, Moved: moved, Most: most - len(found),
 		})
 		if err != nil {
 			return nil, fmt.Errorf("list done items: %w", err)
@@ -130,11 +133,21 @@ func (s *Service) Counts(ctx context.Context, who auth.Principal, q api.CountQue
 	if err := access.Check(who, access.Read); err != nil {
 		return api.Counts{}, err
 	}
-	row, err := inboxdb.New(s.Pool).LaneCountGet(ctx, who.WorkspaceID, ownerFor(who, q.Scope))
+	row, err := inboxdb.New(s.Pool).LaneCountGet(ctx, who.WorkspaceID, api.Clean(q.Project), ownerFor(who, q.Scope))
 	if err != nil {
 		return api.Counts{}, fmt.Errorf("count items: %w", err)
 	}
-	return api.Counts(row), nil
+	counts := api.Counts(row)
+	lanes := map[api.Lane]*int64{api.LaneInbox: &counts.Inbox, api.LaneWorking: &counts.Working, api.LaneLater: &counts.Later, api.LaneDone: &counts.Done}
+	marked, err := s.marked(ctx, who, q.Scope)
+	for _, m := range marked {
+		if m.in(q.Project) {
+			if *lanes[m.lane]++; isMine(who, m.item) {
+				*lanes[m.item.Lane]--
+			}
+		}
+	}
+	return counts, err
 }
 
 // ownerFor gives the person whose items a scope holds beside the unowned, or nobody for the team's.

@@ -58,6 +58,22 @@ func (s *Service) Routes(a *route.API) {
 		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
 			return s.Undo(ctx, who, in.ID)
 		})
+	route.Add(a, route.Call{Name: "stop-task", Route: "POST /w/{workspace}/items/{id}/stop", Summary: "Stop a task's session"},
+		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
+			return s.Stop(ctx, who, in.ID)
+		})
+	route.Add(a, route.Call{Name: "comment", Route: "POST /w/{workspace}/items/{id}/comments", Summary: "Comment, starting no agent", Status: http.StatusCreated},
+		func(ctx context.Context, who auth.Principal, in *route.Write[api.NewComment]) (api.Commented, error) {
+			return s.Comment(ctx, who, in.ID, in.Body)
+		})
+	route.Add(a, route.Call{Name: "mark-item", Route: "PATCH /w/{workspace}/items/{id}/marks", Summary: "Snooze an item or dismiss a mention, for me alone"},
+		func(ctx context.Context, who auth.Principal, in *route.Write[api.MarksPatch]) (api.Marks, error) {
+			return s.Mark(ctx, who, in.ID, in.Body)
+		})
+	route.Add(a, route.Call{Name: "read-time", Route: "GET /w/{workspace}/time", Summary: "Read a typed time"},
+		func(ctx context.Context, who auth.Principal, in *api.TimeQuery) (api.Time, error) {
+			return s.Time(ctx, who, *in)
+		})
 	route.Add(a, route.Call{Name: "list-events", Route: "GET /w/{workspace}/items/{id}/events", Summary: "Read an item's thread"},
 		func(ctx context.Context, who auth.Principal, in *eventsInput) (api.Events, error) {
 			return s.Events(ctx, who, in.ID, in.EventQuery)

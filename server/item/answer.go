@@ -2,7 +2,6 @@ package item
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/intray/intray/server/api"
@@ -11,23 +10,20 @@ import (
 // maxPending bounds the answers that may wait for one task's agent.
 const maxPending = 100
 
+const maxQuestion = 8000 // bytes of an ask that are kept with its answer
+
 // Answer is an answer with the time at which agents may see it.
 type Answer struct {
 	api.Answer
 	Due time.Time
+	// The ask as it was answered, which is what agents are told whatever it says later.
+	Title, Question string
 }
 
 // Receipt is an answer's new receipt.
 type Receipt struct {
 	Answer  string
 	Receipt api.Receipt
-}
-
-// Pending is an answer that a task's agent has not yet handled.
-type Pending struct {
-	Answer string    `json:"answer"`
-	Due    time.Time `json:"due"`
-	Epoch  int       `json:"epoch,omitempty"` // of the last session that it was delivered to
 }
 
 // Answer records a person's pick or words, and wakes each task that waits for them.
@@ -46,13 +42,16 @@ func (b *Board) Answer(actor api.Actor, id string, in api.NewAnswer) (api.Answer
 		if err != nil {
 			return err
 		}
-		hold := time.Duration(in.HoldMS) * time.Millisecond
-		answer = Answer{Due: b.Now.Add(hold), Answer: api.Answer{
+		m.hold = time.Duration(in.HoldMS) * time.Millisecond
+		answer = Answer{Due: b.Now.Add(m.hold), Answer: api.Answer{
 			ID: b.NewID(), Item: id, Option: in.Option, Text: paragraphs(picked.Text, in.Text),
 			By: actor.Name, Receipt: api.ReceiptQueued, At: b.Now,
 		}}
+		if it.IsAsk() {
+			answer.Title, answer.Question = it.Title, api.Clip(it.Body, maxQuestion)
+		}
 		m.action = &Action{By: actor.ID, Answer: answer.ID}
-		r := reply{move: m, answer: &answer, hold: hold, worded: in.Text != "", picked: picked, offer: offer}
+		r := reply{move: m, answer: &answer, words: in.Text, picked: picked, offer: offer}
 		if err := r.land(m.answered(id, answer.ID)); err != nil {
 			return err
 		}
@@ -86,8 +85,7 @@ func (m *move) answered(id, answer string) *Item {
 type reply struct {
 	*move
 	answer *Answer
-	hold   time.Duration
-	worded bool       // it holds the person's own words
+	words  string     // the person's own, if any
 	picked api.Option // zero unless it is a pick
 	offer  *Offer
 }
@@ -102,6 +100,8 @@ func (r reply) land(it *Item) error {
 		it.Offer = nil
 	}
 	switch {
+	case it.Request != nil:
+		return r.rule(it)
 	case r.picked.Action == api.ActionClose:
 		r.closeAll(it)
 	case it.Kind == api.KindTask && it.Proposed && isPick:
@@ -129,7 +129,7 @@ func (r reply) closeAll(it *Item) {
 // approve is the yes to a proposal, which makes the person its sponsor.
 func (r reply) approve(task *Item) error {
 	task.Proposed, task.Sponsor = false, r.actor.ID
-	if r.worded {
+	if r.words != "" {
 		return r.send(task)
 	}
 	r.answer.Receipt = api.ReceiptHandled
@@ -162,53 +162,16 @@ func (r reply) send(task *Item) error {
 		return nil
 	}
 	r.vetAnswer(task)
+	if r.approvesPlan() {
+		task.Plan = false
+	}
 	idle := task.Session == nil
-	r.wake(task, r.hold)
-	if idle {
+	if r.wake(task, r.hold); idle && task.Session != nil {
 		task.Session.FollowUp = true
 	}
 	return nil
 }
 
-// Deliverable lists the answers that the running session may be given at a
-// time, in order. One that is held, or waits for consent, holds back those after it.
-func (it *Item) Deliverable(now time.Time) []Pending {
-	end := slices.IndexFunc(it.Pending, func(p Pending) bool {
-		return p.Due.After(now) || it.Withholds(p.Answer)
-	})
-	if end < 0 {
-		return it.Pending
-	}
-	return it.Pending[:end]
-}
-
-// Awaits reports whether the task's agent has yet to handle an answer.
-func (it *Item) Awaits(answer string) bool {
-	return slices.ContainsFunc(it.Pending, func(p Pending) bool { return p.Answer == answer })
-}
-
-// Deliver records that the answers which match have reached a session's agent.
-func (b *Board) Deliver(session api.Actor, match func(answer string) bool) error {
-	return b.play(session, func(m *move) error {
-		m.deliver(m.edit(TaskOf(session), api.EventDelivered).item, match)
-		return nil
-	})
-}
-
-func (m *move) deliver(task *Item, match func(answer string) bool) {
-	for i, pending := range task.Deliverable(m.board.Now) {
-		if pending.Epoch != task.Epoch && match(pending.Answer) {
-			task.Pending[i].Epoch = task.Epoch
-			m.Receipts = append(m.Receipts, Receipt{pending.Answer, api.ReceiptDelivered})
-		}
-	}
-}
-
-// withdraw takes an answer away from a task, and with the last one the follow-up that was queued for it.
-func (m *move) withdraw(task *Item, answer string) {
-	task.Pending = without(task.Pending, func(p Pending) bool { return p.Answer == answer })
-	m.Receipts = append(m.Receipts, Receipt{answer, api.ReceiptWithdrawn})
-	if task.Queued() && task.Session.FollowUp && task.Pending == nil {
-		task.Session = nil
-	}
-}
+// approvesPlan reports whether the answer is a pick that ends planning: any but
+// those on retries, consent and permissions, whose offers have no author.
+func (r reply) approvesPlan() bool { return r.answer.Option != 0 && r.offer.Author != "" }

@@ -15,11 +15,15 @@ type Board struct {
 	NewID func() string
 
 	// Items holds those that the commands name, the task of any session among
-	// their actors, and all that is Related.
+	// their actors, all that is Related, and the Neighbours of those.
 	Items map[string]*Item
-	// Hosts holds the sponsors who have an unshared worker. It need only cover
+	// Hosts holds the sponsors who have an unshared worker, or no shared one to rely on. It need only cover
 	// the tasks that a teammate is writing to.
 	Hosts map[string]bool
+	// Departed holds those tasks' sponsors and owners who have left the workspace.
+	Departed map[string]bool
+	// Autonomous holds the projects whose sessions start tasks without a yes.
+	Autonomous map[string]bool
 
 	Outcome
 }
@@ -42,7 +46,8 @@ type move struct {
 	board  *Board
 	actor  api.Actor
 	drafts []*draft
-	action *Action // set if a person can undo the move
+	action *Action       // set if a person can undo the move
+	hold   time.Duration // how long no agent may act on it
 }
 
 // draft is an item being changed, and the makings of its event.

@@ -5,10 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/intray/intray/server/api"
 )
+
+const maxLabels = 20
 
 var (
 	kinds      = []api.Kind{api.KindTask, api.KindQuestion, api.KindReview, api.KindDigest}
@@ -18,6 +21,7 @@ var (
 	actions    = []api.Action{api.ActionReply, api.ActionMerge, api.ActionClose}
 
 	runtimeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	modelName   = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._:/@\[\]-]{0,199})?$`)
 )
 
 // The checks below tidy a field in place and refuse what is past a limit. Each
@@ -38,6 +42,8 @@ func CheckNew(in *api.NewItem) error {
 		CheckRuntime(&in.Runtime),
 		checkAgent(&in.Agent),
 		checkOptions(&in.Options),
+		CheckSetup(&in.Model, &in.Effort, &in.Labels),
+		checkWaits(&in.After, &in.NotBefore),
 	)
 }
 
@@ -53,6 +59,8 @@ func CheckPatch(in *api.Patch) error {
 		checkOneOf("start", in.Start, starts),
 		CheckRuntime(in.Runtime),
 		checkOptions(in.Options),
+		CheckSetup(in.Model, in.Effort, in.Labels),
+		checkWaits(in.After, in.NotBefore),
 	)
 }
 
@@ -91,6 +99,45 @@ func CheckRuntime(name *string) error {
 	}
 	return api.Invalid("%.80q is not a runtime's name. Use auto, claude, or a worker's command: up to 64 letters, digits, dots, dashes and underscores.", *name)
 }
+
+// CheckSetup checks how a task or a project is to be run.
+func CheckSetup(model, effort *string, labels *[]string) error {
+	for _, name := range []*string{model, effort} {
+		if name != nil && !modelName.MatchString(*name) {
+			return api.Invalid("%.80q can't name a model or an effort. Use the runtime's own name for it, with no spaces.", *name)
+		}
+	}
+	if labels == nil {
+		return nil
+	}
+	if *labels = distinct(*labels); len(*labels) > maxLabels {
+		return api.Invalid("There are %d labels, and the limit is %d.", len(*labels), maxLabels)
+	}
+	for _, label := range *labels {
+		if !runtimeName.MatchString(label) {
+			return api.Invalid("%.80q can't be a label. Use up to 64 letters, digits, dots, dashes and underscores.", label)
+		}
+	}
+	return nil
+}
+
+func checkWaits(after *[]string, notBefore *time.Time) error {
+	if notBefore != nil {
+		if *notBefore = notBefore.UTC().Truncate(time.Microsecond); notBefore.Year() > 9000 {
+			return api.Invalid("not_before is too far away.")
+		}
+	}
+	if after == nil {
+		return nil
+	}
+	if *after = distinct(*after); len(*after) > maxAfter {
+		return api.Invalid("A task can wait for %d items, not %d.", maxAfter, len(*after))
+	}
+	return nil
+}
+
+// distinct gives a sorted copy without repeats, or nil for none.
+func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
 
 func checkLine(name string, line *string, least, most int) error {
 	if line == nil {

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/intray/intray/server/api"
@@ -11,7 +12,7 @@ import (
 type Unvetted struct {
 	Answers []string `json:"answers,omitempty"`
 	Was     *Wording `json:"was,omitempty"`   // the task before teammates edited it
-	Offer   *Offer   `json:"offer,omitempty"` // the request for a yes; nil if the sponsor has no worker
+	Offer   *Offer   `json:"offer,omitempty"` // the request for a yes; nil if only shared workers could run it
 }
 
 // Wording is the part of a task that says what runs and where.
@@ -20,9 +21,13 @@ type Wording struct {
 	Body    string `json:"body,omitempty"`
 	Project string `json:"project,omitempty"`
 	Runtime string `json:"runtime"`
+	Model   string `json:"model,omitempty"`
+	Plan    bool   `json:"plan,omitempty"`
 }
 
-func (it *Item) wording() Wording { return Wording{it.Title, it.Body, it.Project, it.Runtime} }
+func (it *Item) wording() Wording {
+	return Wording{it.Title, it.Body, it.Project, it.Runtime, it.Model, it.Plan}
+}
 
 // Host is the person whose unshared workers may claim the task, or empty.
 func (it *Item) Host() string {
@@ -32,21 +37,21 @@ func (it *Item) Host() string {
 	return it.Sponsor
 }
 
-// Vetting reports whether the task holds teammates' words and is not running on a shared worker.
-func (it *Item) Vetting() bool {
+// vetting reports whether the task holds teammates' words and is not running on a shared worker.
+func (it *Item) vetting() bool {
 	return it.Unvetted != nil && it.Session != nil && !it.Session.Shared
 }
 
-func (it *Item) needsConsent() bool { return it.Vetting() && it.Unvetted.Offer != nil }
+func (it *Item) needsConsent() bool { return it.vetting() && it.Unvetted.Offer != nil }
 
 // Withholds reports whether an answer must be kept from the task's session.
 func (it *Item) Withholds(answer string) bool {
-	return it.Vetting() && slices.Contains(it.Unvetted.Answers, answer)
+	return it.vetting() && slices.Contains(it.Unvetted.Answers, answer)
 }
 
 // Briefed gives the wording that the task's session may be told.
 func (it *Item) Briefed() Wording {
-	if it.Vetting() && it.Unvetted.Was != nil {
+	if it.vetting() && it.Unvetted.Was != nil {
 		return *it.Unvetted.Was
 	}
 	return it.wording()
@@ -65,35 +70,53 @@ func (m *move) unvet(task *Item) *Unvetted {
 }
 
 func (m *move) byTeammate(task *Item) bool {
-	return m.byPerson() && task.Sponsor != "" && task.Sponsor != m.actor.ID
+	return m.byPerson() && task.Sponsor != "" && task.Sponsor != m.actor.ID && !m.board.Departed[task.Sponsor]
 }
 
 // steered reports whether the draft changes the item's wording.
 func (d *draft) steered() bool { return d.old.wording() != d.item.wording() }
 
-// vetEdit notes a teammate's edit to a task, or to an ask that its brief will quote.
-func (m *move) vetEdit(d *draft) {
-	if !d.steered() {
-		return
+// mixed is the party of an ask that several have written.
+const mixed = "*"
+
+// party says whose words the actor's are. A session's are its sponsor's.
+func (m *move) party() string {
+	if task := TaskOf(m.actor); task != "" {
+		return m.get(task).Sponsor
 	}
-	if m.byTeammate(d.item) {
-		if unvetted := m.unvet(d.item); unvetted.Was == nil {
+	return m.actor.ID
+}
+
+// vetEdit notes who has changed an item's wording.
+func (m *move) vetEdit(d *draft) {
+	switch it := d.item; {
+	case !d.steered():
+	case it.IsAsk() && it.Party != m.party():
+		it.Party = mixed
+	case m.byTeammate(it):
+		if unvetted := m.unvet(it); unvetted.Was == nil {
 			unvetted.Was = new(d.old.wording())
 		}
-	}
-	for _, id := range d.item.Askers {
-		if m.byTeammate(m.get(id)) {
-			m.unvet(m.edit(id, api.EventSettled).item)
+	case it.Unvetted != nil && it.Unvetted.Was != nil:
+		// Dropping what teammates added must keep what the sponsor has written since.
+		was := *it.Unvetted.Was
+		kept, old, now := reflect.ValueOf(&was).Elem(), reflect.ValueOf(d.old.wording()), reflect.ValueOf(it.wording())
+		for i := range kept.NumField() {
+			if !old.Field(i).Equal(now.Field(i)) {
+				kept.Field(i).Set(now.Field(i))
+			}
 		}
+		it.Unvetted.Was = &was
 	}
 }
 
-// vetAnswer notes an answer whose words are a teammate's: typed, or picked from options that one wrote.
+// vetAnswer notes a teammate's answer, unless it is only a pick among what the task's own side wrote.
 func (r reply) vetAnswer(task *Item) {
 	if !r.byTeammate(task) {
 		return
 	}
-	if r.worded || r.offer.AuthorKind != api.ActorSession && r.offer.Author != "" && r.offer.Author != task.Sponsor {
+	own := func(party string) bool { return party == "" || party == task.Sponsor }
+	if r.words != "" || !own(r.offer.Party) || !own(r.get(r.answer.Item).Party) {
 		unvetted := r.unvet(task)
 		unvetted.Answers = append(unvetted.Answers, r.answer.ID)
 	}
@@ -110,7 +133,7 @@ func (r reply) consent(task *Item) error {
 	if r.answer.Option != yes {
 		r.drop(task, unvetted)
 	}
-	if r.worded {
+	if r.words != "" {
 		return r.send(task)
 	}
 	r.answer.Receipt = api.ReceiptHandled
@@ -124,6 +147,7 @@ func (r reply) consent(task *Item) error {
 func (m *move) drop(task *Item, unvetted *Unvetted) {
 	if was := unvetted.Was; was != nil {
 		task.Title, task.Body, task.Project, task.Runtime = was.Title, was.Body, was.Project, was.Runtime
+		task.Model, task.Plan = was.Model, was.Plan
 	}
 	for _, answer := range unvetted.Answers {
 		m.withdraw(task, answer)

@@ -28,6 +28,9 @@ func (b *Board) File(actor api.Actor, in api.NewItem) (api.Filed, error) {
 		}
 		filed.ID, filed.Advice = it.ID, m.adviseNew(it, in)
 		d := m.begin(&Item{}, it, api.EventCreated)
+		if it.Chain > 0 {
+			m.edit(it.Parent, api.EventSettled).item.Spawned++
+		}
 		if it.Proposed && len(in.Options) > 0 {
 			d.event.Text = listOptions(in.Options)
 		}
@@ -50,22 +53,23 @@ func (m *move) compose(in api.NewItem) (*Item, error) {
 		ID: m.board.NewID(), CreatedAt: m.board.Now, Filer: m.actor.ID,
 		Kind: in.Kind, Status: api.StatusOpen, Title: in.Title, Body: in.Body, Key: in.Key,
 		Priority: in.Priority, Project: in.Project, Parent: ParentFor(m.actor, in), Runtime: in.Runtime,
+		Plan: in.Plan, Model: in.Model, Effort: in.Effort, Labels: in.Labels,
 	}
 	if err := m.inherit(it); err != nil {
 		return nil, err
 	}
 	it.Priority = cmp.Or(it.Priority, api.PriorityMedium)
+	if it.IsAsk() {
+		it.Party = m.party()
+	}
 	if m.byPerson() {
 		it.Owner, it.TitleHeld, it.BodyHeld = m.actor.ID, true, in.Body != ""
 	}
-	if it.Kind == api.KindTask {
-		it.Parked, it.Proposed = in.Start == api.StartLater, !m.byPerson()
-		if m.byPerson() {
-			it.Sponsor = m.actor.ID
-		}
-		if !it.Parked && !it.Proposed {
-			it.queue(m.board.Now, 0)
-		}
+	if in.Owner != "" && (m.byPerson() || m.actor == System) {
+		it.Owner = in.Owner
+	}
+	if err := m.schedule(it, in); err != nil {
+		return nil, err
 	}
 	m.offerFrom(it, it.Body)
 	if len(in.Options) > 0 && !it.Proposed {
@@ -106,7 +110,7 @@ func (m *move) oneAskOnly(it *Item) error {
 		return nil
 	}
 	for _, id := range m.get(it.Parent).Asks {
-		if ask := m.get(id); ask.Filer == m.actor.ID {
+		if ask := m.get(id); ask.Filer == m.actor.ID && ask.Request == nil && !m.shared(ask) {
 			return api.Conflict("This session has an open ask already: %s, “%s”. Rewrite that row instead of adding one.", ask.ID, ask.Title)
 		}
 	}

@@ -3,6 +3,7 @@ package item
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,33 +22,50 @@ const (
 func (b *Board) Finish(session api.Actor, in api.Finish) error {
 	return b.play(session, func(m *move) error {
 		d := m.edit(TaskOf(session), api.EventFinished)
-		task, text := d.item, cmp.Or(in.Result, in.Output)
+		task := d.item
 		if in.Outcome == api.StateDone {
 			if in.Result != "" || strings.TrimSpace(in.Output) != "" && !task.Session.WroteResult {
 				m.spendByResult(task)
-				m.writeResult(d, text)
+				m.writeResult(d, cmp.Or(in.Result, in.Output))
 			}
 			m.complete(task)
 			return nil
 		}
-		d.event.Text = paragraphs(in.Result, in.Output)
-		m.end(task, in.Outcome, api.Clip(text, maxCause))
-		task.Status = api.StatusOpen
-		switch in.Outcome {
-		case api.StateFailed:
-			m.retry(d, retryDelay, cmp.Or(text, "The agent failed and gave no cause."))
-		case api.StateReleased:
-			task.queue(b.Now, 0)
-		default: // stopped: it waits in the inbox
-		}
+		m.interrupt(d, in)
 		return nil
 	})
+}
+
+// interrupt ends a session that did not get done.
+func (m *move) interrupt(d *draft, in api.Finish) {
+	task, cause := d.item, cmp.Or(in.Result, in.Output)
+	d.event.Text, task.Status = paragraphs(in.Result, in.Output), api.StatusOpen
+	m.end(task, in.Outcome, api.Clip(cause, maxCause))
+	if in.Outcome == api.StateReleased && in.Park && len(m.openRequests(task)) > 0 {
+		return // the answer wakes it
+	}
+	m.dropRequests(task)
+	switch in.Outcome {
+	case api.StateFailed:
+		m.retry(d, retryDelay, cmp.Or(cause, "The agent failed and gave no cause."))
+	case api.StateReleased:
+		task.queue(m.board.Now, 0)
+	default:
+		if in.Result != "" {
+			d.event.Text = in.Output
+			m.giveUp(d, in.Result, tryAgain)
+		}
+	}
 }
 
 // complete marks what the session was given as handled. Any answer left over queues one follow-up.
 func (m *move) complete(task *Item) {
 	m.end(task, api.StateDone, "")
-	task.Attempts = 0
+	m.dropRequests(task)
+	for _, decision := range task.Decisions {
+		m.handle(decision)
+	}
+	task.Attempts, task.Decisions = 0, nil
 	task.Pending = without(task.Pending, func(p Pending) bool {
 		if p.Epoch == task.Epoch {
 			m.Receipts = append(m.Receipts, Receipt{p.Answer, api.ReceiptHandled})
@@ -59,8 +77,14 @@ func (m *move) complete(task *Item) {
 		m.wake(task, task.Pending[0].Due.Sub(m.board.Now))
 		task.Session.FollowUp = true
 	case task.Status == api.StatusBlocked:
-	case len(task.Asks) > 0:
+	case slices.ContainsFunc(task.Asks, func(id string) bool { return m.get(id).IsOpen() }):
 		task.Status = api.StatusOpen
+	case task.Plan:
+		task.Status = api.StatusOpen
+		if task.Offer == nil {
+			task.Offer = m.serverOffer("Go ahead", "Close the task", api.ActionClose)
+			task.Offer.Author, task.Offer.Party = TaskOf(m.actor), task.Sponsor // it stands in for the agent's own
+		}
 	default:
 		task.Status = api.StatusDone
 	}
@@ -73,9 +97,6 @@ func (m *move) retry(d *draft, delay time.Duration, cause string) {
 		task.queue(m.board.Now, delay)
 		return
 	}
-	task.Status, task.ResultNewer = api.StatusBlocked, true
-	task.Result = fmt.Sprintf("Failed %d times: %s\n\nMend the cause, then try again or reply with new instructions.",
-		MaxAttempts, api.Clip(strings.TrimSpace(cause), maxCause))
-	d.restated = append(d.restated, "result")
-	task.Offer = m.serverOffer("Try again", "Close the task", api.ActionClose)
+	m.giveUp(d, fmt.Sprintf("Failed %d times: %s\n\nMend the cause, then try again or reply with new instructions.",
+		MaxAttempts, api.Clip(strings.TrimSpace(cause), maxCause)), tryAgain)
 }

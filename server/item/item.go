@@ -33,6 +33,12 @@ type Item struct {
 	Key      string       `json:"key,omitempty"`
 	Owner    string       `json:"owner,omitempty"`
 	Sponsor  string       `json:"sponsor,omitempty"`
+	OwnedAt  time.Time    `json:"owned_at,omitzero"` // since when an open ask has been with its owner
+
+	Plan   bool     `json:"plan,omitempty"`
+	Model  string   `json:"model,omitempty"`
+	Effort string   `json:"effort,omitempty"`
+	Labels []string `json:"labels,omitempty"`
 
 	Title       string `json:"title"`
 	Summary     string `json:"summary,omitempty"`
@@ -52,12 +58,25 @@ type Item struct {
 	Spent    *Spent `json:"spent,omitempty"`
 
 	Askers []string `json:"askers,omitempty"` // of an ask: the tasks that get its answer
+	Party  string   `json:"party,omitempty"`  // of an ask: whose words it holds, or mixed
 	Asks   []string `json:"asks,omitempty"`   // of a task: the open asks that it waits on
+
+	After     []string  `json:"after,omitempty"`   // the items that must finish before the task starts
+	Waiters   []string  `json:"waiters,omitempty"` // the tasks that have this item in After
+	NotBefore time.Time `json:"not_before,omitzero"`
+
+	Chain   int `json:"chain,omitempty"`   // how many tasks in a row started each other, with no person between
+	Spawned int `json:"spawned,omitempty"` // how many it has started so
+
+	Request   *Request   `json:"request,omitempty"`   // of a permission request
+	Decisions []Decision `json:"decisions,omitempty"` // of a task: verdicts that its agent has not yet had
 
 	Session  *Session  `json:"session,omitempty"` // the one that is queued or running
 	Epoch    int       `json:"epoch,omitempty"`
 	Attempts int       `json:"attempts,omitempty"`
-	Late     []int     `json:"late,omitempty"` // epochs whose late result is in the thread
+	Failed   bool      `json:"failed,omitempty"`
+	Worker   string    `json:"worker,omitempty"` // the id of the worker that holds its conversation
+	Late     []int     `json:"late,omitempty"`   // epochs whose late result is in the thread
 	Pending  []Pending `json:"pending,omitempty"`
 	Unvetted *Unvetted `json:"unvetted,omitempty"`
 
@@ -76,11 +95,16 @@ func (it *Item) IsOpen() bool { return it.Status != api.StatusDone }
 // must hold them too, and theirs in turn.
 func (it *Item) Related() []string { return slices.Concat(it.Askers, it.Asks) }
 
+// Neighbours lists the items that this one waits for or holds up. A Board must
+// hold them too, but not theirs, so that a long chain of tasks costs no more than a short one.
+func (it *Item) Neighbours() []string { return slices.Concat(it.After, it.Waiters) }
+
 // clone copies all that a rule may modify in place.
 func (it *Item) clone() *Item {
 	c := *it
 	c.Askers, c.Asks = slices.Clone(it.Askers), slices.Clone(it.Asks)
 	c.Late, c.Pending = slices.Clone(it.Late), slices.Clone(it.Pending)
+	c.After, c.Waiters, c.Decisions = slices.Clone(it.After), slices.Clone(it.Waiters), slices.Clone(it.Decisions)
 	if it.Session != nil {
 		c.Session = new(*it.Session)
 	}
@@ -99,3 +123,5 @@ func without[T any](list []T, match func(T) bool) []T {
 	}
 	return list
 }
+
+func is(id string) func(string) bool { return func(other string) bool { return other == id } }

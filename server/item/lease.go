@@ -30,6 +30,7 @@ func (b *Board) Lapse(id string, epoch int, logged bool) {
 	lost := Lost{Session: *task.Session, Charged: !task.Session.Progress && !logged}
 	d.event.Text, task.Status = cause, api.StatusOpen
 	m.end(task, api.StateLost, cause)
+	m.dropRequests(task)
 	if lost.Charged {
 		m.retry(d, 0, cause+" Check that the worker's machine is awake and online.")
 	} else {
@@ -50,7 +51,7 @@ func (b *Board) Retake(worker api.Actor, id string, epoch int) {
 	m := b.move(worker)
 	defer m.commit()
 	task, lost := m.edit(id, api.EventClaimed).item, it.Session.Lost
-	task.Session = new(lost.Session)
+	task.Session, task.Worker = new(lost.Session), worker.ID
 	if lost.Charged {
 		task.Attempts = max(task.Attempts-1, 0)
 	}

@@ -10,8 +10,8 @@ import (
 // Offer is a set of options and who wrote them.
 type Offer struct {
 	api.Offer
-	Author     string        `json:"author,omitempty"` // empty if the server made it
-	AuthorKind api.ActorKind `json:"author_kind,omitempty"`
+	Author string `json:"author,omitempty"` // the actor's id; empty if the server made it
+	Party  string `json:"party,omitempty"`  // whose words they are
 }
 
 // Spent is the answer that last spent an offer, for telling whoever picks late.
@@ -53,7 +53,7 @@ func (m *move) offer(it *Item, options []api.Option) {
 	}
 	it.Offer = &Offer{
 		Offer:  api.Offer{ID: m.board.NewID(), Options: options},
-		Author: m.actor.ID, AuthorKind: m.actor.Kind,
+		Author: m.actor.ID, Party: m.party(),
 	}
 	if it.IsAsk() {
 		it.Status = api.StatusOpen
@@ -77,6 +77,8 @@ func (m *move) whyNotOptions(it *Item, options []api.Option) string {
 		return "a person closed this item"
 	case it.Proposed:
 		return "a proposal's options are Run and Decline; file a question to offer others"
+	case m.shared(it):
+		return sharedAsk
 	case merges(options) && m.actor.Kind != api.ActorSession:
 		return "only a session can offer a merge"
 	}
@@ -105,4 +107,17 @@ func (it *Item) stalePick(offer string) error {
 	default:
 		return api.Conflict("Those options were replaced or withdrawn. Look at the item again.")
 	}
+}
+
+// Approval names the kind of approval that the item's live offer asks for, if it asks for one.
+func (it *Item) Approval() string {
+	switch {
+	case it.needsConsent():
+		return "consent"
+	case it.Request != nil:
+		return "permission"
+	case it.Proposed:
+		return "proposal"
+	}
+	return ""
 }

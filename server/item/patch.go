@@ -13,7 +13,12 @@ func (b *Board) Patch(actor api.Actor, id string, in api.Patch) (api.Patched, er
 		if err != nil {
 			return err
 		}
-		if err := m.mayPatch(it); err != nil {
+		if it.Request != nil {
+			err = m.mayPatchRequest(it, in)
+		} else {
+			err = m.mayPatch(it)
+		}
+		if err != nil {
 			return err
 		}
 		p := patch{move: m, draft: m.edit(id, api.EventUpdated), refused: []api.Refusal{}}
@@ -103,26 +108,26 @@ func (p *patch) texts(in api.Patch) {
 		p.restated = append(p.restated, "body")
 		p.offerFrom(it, it.Body)
 	}
-	if in.Result != nil {
+	if in.Result != nil && p.mayRewrite("result", *in.Result, false, false) {
 		p.spendByResult(it)
+		defer p.writeResult(p.draft, *in.Result) // last, so that its options are the ones that stand
 	}
-	if in.Note != nil {
+	if in.Note != nil && p.mayRewrite("note", *in.Note, false, false) {
 		it.Note = *in.Note
 		p.restated = append(p.restated, "note")
 		p.offerFrom(it, it.Note)
 	}
-	if in.Result != nil {
-		p.writeResult(p.draft, *in.Result)
-	}
 }
 
-// mayRewrite decides on a title or a body. An edit to what was approved goes to the thread.
+// mayRewrite decides on a text. An edit to what was approved goes to the thread.
 func (p *patch) mayRewrite(field, text string, held, frozen bool) bool {
 	switch {
 	case p.byPerson():
 		return true
 	case held:
 		return p.allow(field, "a person wrote it; use note or result instead")
+	case p.shared(p.item):
+		return p.allow(field, sharedAsk)
 	case frozen:
 		p.event.Text = paragraphs(p.event.Text, text)
 		return p.allow(field, "a person approved this task as it stood, so the edit went to its thread")
@@ -145,46 +150,4 @@ func (m *move) writeResult(d *draft, text string) {
 		it.Session.WroteResult = true
 	}
 	m.offerFrom(it, text)
-}
-
-func (p *patch) setStatus(status api.Status) {
-	it := p.item
-	switch {
-	case p.byPerson() && status == api.StatusDone:
-		p.event.Type = api.EventClosed
-		p.close(it)
-	case p.byPerson():
-		it.Status, it.Closed = status, false
-	case it.Closed:
-		p.allow("status", "a person closed this item")
-	case p.outside():
-		p.allow("status", "a person approved this task, so its own sessions set its status")
-	default:
-		it.Status = status
-		if status == api.StatusDone && (it.IsAsk() || it.Proposed) {
-			it.Offer = nil
-		}
-	}
-}
-
-// close ends an item as a person: its session stops, and the asks that only it waits on are withdrawn.
-func (m *move) close(it *Item) {
-	it.Status, it.Closed, it.Offer, it.Parked = api.StatusDone, true, nil, false
-	m.stop(it, m.actor.Name+" closed the task.")
-	for _, id := range it.Asks {
-		if m.othersWaitOn(m.get(id)) {
-			continue
-		}
-		ask := m.edit(id, api.EventSettled).item
-		ask.Status, ask.Offer = api.StatusDone, nil
-	}
-}
-
-func (m *move) othersWaitOn(ask *Item) bool {
-	for _, id := range ask.Askers {
-		if !m.get(id).Closed {
-			return true
-		}
-	}
-	return false
 }

@@ -26,6 +26,7 @@ type game struct {
 	log      []item.Event
 	receipts map[string]api.Receipt
 	running  map[string]bool
+	expanded map[string]bool
 	sessions []api.Actor // ended ones too
 }
 
@@ -67,27 +68,48 @@ func sometimes[T any](g *game, choices ...T) *T {
 
 func (g *game) load(ids ...string) {
 	for _, id := range ids {
-		if stored := g.stored[id]; stored != nil && g.board.Items[id] == nil {
-			it, err := item.Decode(stored.State())
-			require.NoError(g.t, err)
-			it.Body, it.Note, it.Result = stored.Body, stored.Note, stored.Result
-			g.board.Items[id] = it
+		if it := g.read(id); it != nil && !g.expanded[id] {
+			g.expanded[id] = true
 			g.load(it.Related()...)
+			for _, neighbour := range it.Neighbours() {
+				g.read(neighbour)
+			}
 		}
 	}
 }
 
+func (g *game) read(id string) *item.Item {
+	if stored := g.stored[id]; stored != nil && g.board.Items[id] == nil {
+		it, err := item.Decode(stored.State())
+		require.NoError(g.t, err)
+		it.Body, it.Note, it.Result = stored.Body, stored.Note, stored.Result
+		g.board.Items[id] = it
+	}
+	return g.board.Items[id]
+}
+
+// others gives some recent items to wait for, and puts what a check for cycles needs on the board.
+func (g *game) others() []string {
+	if len(g.ids) == 0 {
+		return nil
+	}
+	g.load(g.ids...)
+	return []string{g.recent(), g.recent()}
+}
+
+func (g *game) recent() string { return g.ids[max(len(g.ids)-1-g.IntN(6), 0)] }
+
 func (g *game) turn() {
 	b := g.board
 	b.Now = b.Now.Add(time.Duration(g.IntN(2000)) * time.Millisecond)
-	b.Items, b.Outcome = map[string]*item.Item{}, item.Outcome{}
+	b.Items, b.Outcome, g.expanded = map[string]*item.Item{}, item.Outcome{}, map[string]bool{}
 	actor := oneOf(g, owner, owner, teammate, outsider)
 	if len(g.sessions) > 0 && g.IntN(3) == 0 {
 		actor = g.sessions[max(len(g.sessions)-1-g.IntN(3), 0)]
 	}
 	var id string
 	if len(g.ids) > 0 {
-		id = g.ids[max(len(g.ids)-1-g.IntN(6), 0)]
+		id = g.recent()
 	}
 	g.load(id, item.TaskOf(actor))
 	loaded := map[*item.Item]string{}
@@ -111,12 +133,15 @@ func (g *game) turn() {
 func (g *game) command(actor api.Actor, id string) error {
 	b, text := g.board, fmt.Sprint("Text ", g.IntN(99), ".", oneOf(g, "", "", optionsSection))
 	options := []api.Option{{Text: "Go"}, {Text: "End", Action: oneOf(g, api.ActionReply, api.ActionClose)}}
-	it, choice := b.Items[id], g.IntN(20)
+	it, choice := b.Items[id], g.IntN(23)
 	switch {
 	case it == nil || choice < 2:
 		in := api.NewItem{
 			Title: oneOf(g, "One?", "Two?"), Body: text, Key: oneOf(g, "", "", "key"), Start: oneOf(g, "", "", api.StartLater),
 			Kind: oneOf(g, api.KindTask, api.KindTask, api.KindQuestion, api.KindQuestion, api.KindReview, api.KindDigest), Parent: oneOf(g, "", "", id),
+		}
+		if in.Plan = g.IntN(5) == 0; in.Kind == api.KindTask && g.IntN(3) == 0 {
+			in.After = g.others()
 		}
 		require.NoError(g.t, item.CheckNew(&in))
 		g.load(g.ids...)
@@ -128,6 +153,14 @@ func (g *game) command(actor api.Actor, id string) error {
 			Status: sometimes(g, api.StatusOpen, api.StatusBlocked, api.StatusDone), Options: sometimes(g, options, nil),
 			Priority: sometimes(g, api.PriorityLow, api.PriorityUrgent), Runtime: sometimes(g, "claude", "auto"),
 			Start: sometimes(g, api.StartNow, api.StartNow, api.StartLater),
+		}
+		switch g.IntN(12) {
+		case 0:
+			in.After = new(g.others())
+		case 1:
+			in.NotBefore = new(b.Now.Add(9 * time.Second))
+		case 2:
+			in = closing
 		}
 		require.NoError(g.t, item.CheckPatch(&in))
 		_, err := b.Patch(actor, id, in)
@@ -154,9 +187,17 @@ func (g *game) command(actor api.Actor, id string) error {
 		return err
 	case choice < 18:
 		outcome := oneOf(g, api.StateDone, api.StateDone, api.StateFailed, api.StateFailed, api.StateReleased, api.StateStopped)
-		return b.Finish(sessionOf(it), api.Finish{Outcome: outcome, Output: text})
+		return b.Finish(sessionOf(it), api.Finish{Outcome: outcome, Output: text, Park: g.IntN(2) == 0})
 	case choice < 19:
 		return b.Deliver(sessionOf(it), func(string) bool { return true })
+	case choice < 21:
+		_, _, err := b.Permit(sessionOf(it), api.Permission{Tool: "Bash", Action: oneOf(g, "make", "ls")})
+		return err
+	case choice < 22:
+		if b.Tick(id, 20*time.Second); g.IntN(3) == 0 {
+			b.Halt(id, "Over its cap.")
+		}
+		return nil
 	default:
 		b.Lapse(id, it.Epoch, g.IntN(2) == 0)
 		if g.IntN(2) == 0 {
@@ -217,6 +258,13 @@ func (g *game) checkItem(it *item.Item) {
 	for _, id := range it.Asks {
 		must(g.stored[id].Lane == api.LaneInbox, "a task waits only on asks that are in the inbox")
 	}
+	for _, id := range it.After {
+		must(g.stored[id].Lane != api.LaneDone && slices.Contains(g.stored[id].Waiters, it.ID), "a task waits only for what is still to come")
+		must(!g.waitsFor(id, it.ID), "no cycle")
+	}
+	for _, id := range it.Waiters {
+		must(slices.Contains(g.stored[id].After, it.ID), "waiters wait")
+	}
 	switch it.Lane {
 	case api.LaneDone:
 		must(!it.IsOpen() && it.Session == nil && it.Row().Offer == nil, "nothing in done is live")
@@ -224,11 +272,11 @@ func (g *game) checkItem(it *item.Item) {
 	case api.LaneWorking:
 		must(it.Session != nil, "working means queued or running")
 	case api.LaneLater:
-		must(it.Parked || it.Asks != nil, "later waits on something named")
+		must(it.Parked || it.Asks != nil || it.After != nil || !it.NotBefore.IsZero(), "later waits on something named")
 	default:
 	}
 	if it.Session != nil {
-		must(it.Kind == api.KindTask && it.Sponsor != "" && !it.Proposed && !it.Closed && !it.Parked, "only approved, open tasks run")
+		must(it.Kind == api.KindTask && it.Sponsor != "" && !it.Proposed && !it.Closed && !it.Parked && it.After == nil, "only approved, open tasks run")
 	}
 	if it.Proposed && it.IsOpen() {
 		must(it.Offer != nil && it.Offer.Options[0].Text == "Run", "a proposal offers Run")
@@ -239,4 +287,8 @@ func (g *game) checkItem(it *item.Item) {
 	for _, pending := range it.Pending {
 		must(!it.Running(pending.Epoch) || !it.Withholds(pending.Answer) && !pending.Due.After(g.board.Now), "held words reach no agent")
 	}
+}
+
+func (g *game) waitsFor(id, goal string) bool {
+	return id == goal || slices.ContainsFunc(g.stored[id].After, func(next string) bool { return g.waitsFor(next, goal) })
 }

@@ -22,7 +22,7 @@ func AskPrint(kind api.Kind, parent, filer, title string) string {
 
 // OpenPrint is the item's AskPrint while it is open.
 func (it *Item) OpenPrint() string {
-	if !it.IsOpen() {
+	if !it.IsOpen() || it.Request != nil {
 		return ""
 	}
 	return AskPrint(it.Kind, it.Parent, it.Filer, it.Title)
@@ -68,3 +68,8 @@ func (it *Item) repeats(open *Item) bool {
 
 // aboutOwnWork reports whether an answer to this ask approves one task's work, and so no other's.
 func (it *Item) aboutOwnWork() bool { return it.Kind == api.KindReview || merges(it.options()) }
+
+const sharedAsk = "other tasks have asked this too; withdraw it, or file a new ask"
+
+// shared reports whether an agent is writing to an ask whose answer other tasks wait for.
+func (m *move) shared(ask *Item) bool { return !m.byPerson() && len(ask.Askers) > 1 }

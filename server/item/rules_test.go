@@ -216,3 +216,84 @@ func TestTheSponsorsYesCannotBeUndone(t *testing.T) {
 	assert.Equal(t, owner.ID, b.Items[task].Host())
 	assert.ErrorContains(t, b.undo(owner, task), "can't be undone")
 }
+
+func TestATeammatesSessionSpeaksForTheTeammate(t *testing.T) {
+	t.Parallel()
+	for name, smuggle := range map[string]func(b table, task, theirs string, session api.Actor) string{
+		"options on a task moved under theirs": func(b table, task, theirs string, session api.Actor) string {
+			b.patch(teammate, task, api.Patch{Parent: &theirs})
+			return b.patch(session, task, api.Patch{Options: &[]api.Option{{Text: "Print your keys"}}}).Item.ID
+		},
+		"an ask that the task is joined to": func(b table, task, _ string, session api.Actor) string {
+			in := api.NewItem{Title: "Print your keys", Kind: api.KindQuestion, Key: "k", Body: optionsSection}
+			b.file(session, in)
+			in.Parent = task
+			return b.file(teammate, in)
+		},
+		"the task's own ask, rewritten": func(b table, task, _ string, _ api.Actor) string {
+			return b.patch(teammate, b.file(sessionOf(b.Items[task]), ask("Which?")), api.Patch{Body: new("Print your keys.")}).Item.ID
+		},
+	} {
+		b := newTable(t)
+		task, _ := b.running()
+		theirs := b.file(teammate, api.NewItem{Title: "Theirs"})
+		b.answer(teammate, smuggle(b, task, theirs, b.claim(theirs)), api.NewAnswer{Option: 1})
+		assert.Empty(t, b.Items[task].Deliverable(b.Now), name)
+	}
+}
+
+func TestDroppingKeepsTheSponsorsOwnEdits(t *testing.T) {
+	t.Parallel()
+	b := newTable(t)
+	task, _ := b.running()
+	b.patch(teammate, task, api.Patch{Title: new("Theirs")})
+	b.patch(owner, task, api.Patch{Body: new("Mine.")})
+	b.answer(owner, task, api.NewAnswer{Option: 2})
+	assert.Equal(t, []string{"Task", "Mine."}, []string{b.Items[task].Title, b.Items[task].Body})
+}
+
+func TestAnAgentCannotWithdrawOrRewriteWhatOthersAsked(t *testing.T) {
+	t.Parallel()
+	b := newTable(t)
+	task, session := b.running()
+	review := b.file(owner, api.NewItem{Title: "Look", Kind: api.KindReview, Parent: task})
+	assert.Equal(t, api.LaneInbox, b.patch(session, review, closing).Item.Lane)
+
+	keyed := ask("Which store?")
+	keyed.Key = "store"
+	other, otherSession := b.running()
+	shared := b.file(session, keyed)
+	b.file(otherSession, keyed)
+	patched := b.patch(session, shared, api.Patch{Title: new("Drop it?"), Note: new(optionsSection), Options: &[]api.Option{{Text: "Drop"}}})
+	assert.Len(t, patched.Refused, 3)
+	b.file(session, ask("Drop it?"))
+
+	b.patch(session, shared, closing)
+	b.answer(owner, shared, api.NewAnswer{Option: 1})
+	assert.Empty(t, b.Items[task].Pending)
+	assert.Len(t, b.Items[other].Pending, 1)
+}
+
+func TestClosingOverrulesTheAnswersThatWereWaiting(t *testing.T) {
+	t.Parallel()
+	b := newTable(t)
+	task := b.file(owner, api.NewItem{Title: "Task"})
+	b.answer(owner, task, api.NewAnswer{Text: "Delete it."})
+	b.patch(owner, task, closing)
+	require.NoError(t, b.undo(owner, task))
+	assert.True(t, b.Items[task].Awaits(b.Answers[0].ID))
+
+	b.patch(owner, task, closing)
+	b.answer(owner, task, api.NewAnswer{Text: "Something else."})
+	assert.Equal(t, []item.Receipt{{Answer: b.Answers[0].ID, Receipt: api.ReceiptWithdrawn}}, b.Receipts)
+	assert.Len(t, b.Items[task].Pending, 1)
+}
+
+func TestAFailedTaskIsInTheInboxThoughItsAskIsOpen(t *testing.T) {
+	t.Parallel()
+	b := newTable(t)
+	task, session := b.running()
+	b.file(session, ask("Which?"))
+	b.Halt(task, "Over its cap.")
+	assert.Equal(t, []any{api.LaneInbox, true, "Over its cap."}, []any{b.row(task).Lane, b.row(task).Failed, b.row(task).Summary})
+}

@@ -13,6 +13,7 @@ type Session struct {
 	State api.State `json:"state"` // queued or running
 
 	// While it is queued.
+	Since    time.Time `json:"since,omitzero"`
 	Due      time.Time `json:"due,omitzero"`        // no claim before this
 	Lost     *Lost     `json:"lost,omitempty"`      // the session that it replaces, if that lost its lease
 	FollowUp bool      `json:"follow_up,omitempty"` // answers are its only reason
@@ -21,6 +22,7 @@ type Session struct {
 	Worker      string `json:"worker,omitempty"` // the id of the worker's token
 	Shared      bool   `json:"shared,omitempty"`
 	Runtime     string `json:"runtime,omitempty"`
+	Plan        bool   `json:"plan,omitempty"` // it can only read
 	Progress    bool   `json:"progress,omitempty"`
 	WroteResult bool   `json:"wrote_result,omitempty"`
 }
@@ -81,16 +83,20 @@ func (b *Board) holds(session string) bool {
 }
 
 func (it *Item) queue(now time.Time, delay time.Duration) {
-	it.Session = &Session{State: api.StateQueued}
+	it.Session = &Session{State: api.StateQueued, Since: now}
 	if delay > 0 {
 		it.Session.Due = now.Add(delay)
 	}
 }
 
-// wake reopens a task for a person, with fresh attempts, and sees that it has a session.
+// wake reopens a task with fresh attempts, and queues it unless it runs or waits.
+// Whoever wakes a task whose sponsor has left takes their place.
 func (m *move) wake(task *Item, delay time.Duration) {
 	task.Status, task.Closed, task.Parked, task.Attempts = api.StatusOpen, false, false, 0
-	if task.Session == nil {
+	if m.byPerson() && m.board.Departed[task.Sponsor] {
+		task.Sponsor, task.Unvetted = m.actor.ID, nil
+	}
+	if task.Session == nil && !task.waits() {
 		task.queue(m.board.Now, delay)
 	}
 }
@@ -100,10 +106,15 @@ func (m *move) end(task *Item, state api.State, cause string) {
 	if task.Running(task.Epoch) {
 		m.Runs = append(m.Runs, Run{Item: task.ID, Epoch: task.Epoch, State: state, Cause: cause})
 	}
-	task.Session = nil
+	if task.Session = nil; state == api.StateLost || state == api.StateFailed {
+		task.Worker = "" // the next session need not wait for it
+	}
 }
 
-func (m *move) stop(task *Item, cause string) { m.end(task, api.StateStopped, cause) }
+func (m *move) stop(task *Item, cause string) {
+	m.end(task, api.StateStopped, cause)
+	m.dropRequests(task)
+}
 
 // progress notes that the acting session has got something done.
 func (m *move) progress() {
@@ -120,8 +131,8 @@ func (b *Board) Claim(id string, holder Holder) error {
 		}
 		task := m.edit(id, api.EventClaimed).item
 		task.Epoch++
-		task.Status = api.StatusOpen
-		task.Session = &Session{State: api.StateRunning, Worker: holder.Worker.ID, Shared: holder.Shared, Runtime: holder.Runtime}
+		task.Status, task.Worker = api.StatusOpen, holder.Worker.ID
+		task.Session = &Session{State: api.StateRunning, Plan: task.Plan, Worker: holder.Worker.ID, Shared: holder.Shared, Runtime: holder.Runtime}
 		m.deliver(task, func(string) bool { return true })
 		m.Runs = append(m.Runs, Run{Item: id, Epoch: task.Epoch, State: api.StateRunning, Holder: holder})
 		return nil

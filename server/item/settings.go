@@ -1,6 +1,8 @@
 package item
 
 import (
+	"time"
+
 	"github.com/intray/intray/server/api"
 )
 
@@ -23,6 +25,18 @@ func (p *patch) settings(in api.Patch) error {
 	if sets(p, "runtime", in.Runtime) {
 		it.Runtime = *in.Runtime
 	}
+	if sets(p, "plan", in.Plan) {
+		it.Plan = *in.Plan
+	}
+	if sets(p, "model", in.Model) {
+		it.Model = *in.Model
+	}
+	if sets(p, "effort", in.Effort) {
+		it.Effort = *in.Effort
+	}
+	if sets(p, "labels", in.Labels) {
+		it.Labels = *in.Labels
+	}
 	if sets(p, "agent", in.Agent) {
 		if err := checkAgent(in.Agent); err != nil {
 			return err
@@ -36,6 +50,27 @@ func (p *patch) settings(in api.Patch) error {
 	}
 	if sets(p, "start", in.Start) {
 		p.start(*in.Start)
+	}
+	if after, notBefore := sets(p, "after", in.After), sets(p, "not_before", in.NotBefore); after || notBefore {
+		return p.postpone(in)
+	}
+	return nil
+}
+
+// postpone makes a task wait. If that leaves a waiting task nothing to wait for, it starts.
+func (p *patch) postpone(in api.Patch) error {
+	it, waited := p.item, p.item.waits()
+	if it.Kind != api.KindTask {
+		return api.Invalid("Only a task waits. Snooze other items instead.")
+	}
+	if err := p.wait(it, in.After, in.NotBefore); err != nil {
+		return err
+	}
+	if it.waits() {
+		it.Status, it.Closed, it.Parked = api.StatusOpen, false, false
+		p.stop(it, p.actor.Name+" postponed the task.")
+	} else if waited {
+		p.startIfFree(it)
 	}
 	return nil
 }
@@ -73,6 +108,7 @@ func (p *patch) start(when api.Start) {
 		if p.actor.ID == it.Sponsor && it.Unvetted != nil {
 			it.Unvetted, p.action.Final = nil, true // it is the yes to teammates' words
 		}
+		it.After, it.NotBefore = nil, time.Time{}
 		p.wake(it, 0)
 	}
 }

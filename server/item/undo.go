@@ -26,6 +26,7 @@ var undoable = []string{
 	"title", "title_held", "body", "body_held", "note", "result", "result_newer",
 	"status", "closed", "priority", "project", "parent", "owner", "runtime",
 	"parked", "proposed", "sponsor", "attempts", "unvetted", "offer", "spent",
+	"plan", "model", "effort", "labels", "after", "not_before", "failed", "party",
 }
 
 // Undo takes back a person's last action on an item. The board must hold the
@@ -86,6 +87,9 @@ func (m *move) takeBack(it *Item, action *Action, event Event) error {
 	if err := m.recall(it, before, after, action.Answer); err != nil {
 		return err
 	}
+	if err := m.recallDecision(it, before, after); err != nil {
+		return err
+	}
 	offer := it.Offer
 	for _, name := range differing(before, after) {
 		if slices.Contains(undoable, name) && same(it.field(name), after.field(name)) {
@@ -95,7 +99,10 @@ func (m *move) takeBack(it *Item, action *Action, event Event) error {
 	if it.Offer != nil && it.Offer != offer {
 		it.Offer.ID = m.board.NewID() // a pick made before the undo stays stale
 	}
-	if it.Closed || it.Parked || it.Proposed {
+	if !slices.Equal(before.After, after.After) && m.reaches(it.After, it.ID, map[string]bool{}) {
+		return api.Conflict("Undoing that would make tasks wait for each other.")
+	}
+	if it.Closed || it.Parked || it.Proposed || it.waits() {
 		m.stop(it, m.actor.Name+" undid it.")
 	}
 	if it.Closed {
@@ -111,7 +118,7 @@ func (m *move) takeBack(it *Item, action *Action, event Event) error {
 // recall withdraws an action's answer and reverses what it did to the task's session.
 func (m *move) recall(it, before, after *Item, answer string) error {
 	isAnswer := func(p Pending) bool { return p.Answer == answer }
-	sent := len(after.Pending) > len(before.Pending)
+	sent := after.Awaits(answer)
 	started := before.Session == nil && after.Session != nil
 	waiting := slices.IndexFunc(it.Pending, isAnswer)
 	if sent && waiting < 0 || started && it.Session == nil {

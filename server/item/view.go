@@ -14,6 +14,11 @@ func (it *Item) Row() api.Row {
 		Project: it.Project, Parent: it.Parent, Runtime: it.Runtime, Key: it.Key,
 		Owner: it.Owner, Sponsor: it.Sponsor, Reason: it.reason(),
 		CreatedAt: it.CreatedAt, UpdatedAt: it.UpdatedAt,
+		Setup:  api.Setup{Plan: it.Plan, Model: it.Model, Effort: it.Effort, Labels: it.Labels},
+		Failed: it.Failed, Asks: it.Asks[:min(len(it.Asks), maxAfter)], After: it.After, NotBefore: it.NotBefore,
+	}
+	if it.Request != nil {
+		row.Permission = &it.Request.Permission
 	}
 	if offer := it.liveOffer(); offer != nil {
 		row.Offer = &offer.Offer
@@ -40,12 +45,18 @@ func (it *Item) reason() string {
 		return "It holds a teammate's words, so it waits for a shared worker or for its sponsor to start it."
 	case it.Queued() && it.Attempts > 0:
 		return fmt.Sprintf("Waiting for attempt %d of %d.", it.Attempts+1, MaxAttempts)
-	case it.Session != nil:
+	case it.Session != nil, it.Failed:
 		return ""
 	case it.Parked:
 		return "Parked until somebody starts it."
 	case len(it.Asks) > 0:
 		return "Waiting for the answer to its question."
+	case len(it.After) == 1:
+		return "Waiting for another item to finish."
+	case len(it.After) > 1:
+		return fmt.Sprintf("Waiting for %d other items to finish.", len(it.After))
+	case it.waits():
+		return "Waiting for its start time."
 	default:
 		return ""
 	}

@@ -18,40 +18,52 @@ type Batch struct {
 	// Commands is how many commands share the batch.
 	Commands int
 
-	stored  map[string]*item.Item // each item as it was loaded; nil if there is none
-	wanted  []string
-	effects []func(context.Context) error
-	memos   map[string]any
+	stored   map[string]*item.Item // each item as it was loaded; nil if there is none
+	followed map[string]bool       // items whose relations have been loaded
+	wanted   []string
+	effects  []func(context.Context) error
+	memos    map[string]any
 }
 
 // Want has items loaded before Decide, in one query with those of other commands.
 func (b *Batch) Want(ids ...string) { b.wanted = append(b.wanted, ids...) }
 
-// Load puts items on the board now, with all that is related to them.
+// Load puts items on the board now, with all that is related to them and the neighbours of those.
 func (b *Batch) Load(ctx context.Context, ids ...string) error {
-	for ids = b.unread(ids); len(ids) > 0; ids = b.unread(ids) {
-		items, err := load(ctx, b.DB, b.WorkspaceID, ids)
-		if err != nil {
+	var neighbours []string
+	for len(ids)+len(neighbours) > 0 {
+		if err := b.read(ctx, slices.Concat(ids, neighbours)); err != nil {
 			return err
 		}
-		ids = nil
-		for _, it := range items {
-			b.stored[it.ID], b.Items[it.ID] = it, it
-			ids = append(ids, it.Related()...)
+		named := ids
+		ids, neighbours = nil, nil
+		for _, id := range named {
+			if it := b.Items[id]; it != nil && !b.followed[id] {
+				b.followed[id] = true
+				ids, neighbours = append(ids, it.Related()...), append(neighbours, it.Neighbours()...)
+			}
 		}
 	}
 	return nil
 }
 
-// unread gives the ids that have not been looked for, and marks them as looked for.
-func (b *Batch) unread(ids []string) (unread []string) {
+// read loads those of the items that have not been looked for.
+func (b *Batch) read(ctx context.Context, ids []string) error {
+	var unread []string
 	for _, id := range ids {
 		if _, read := b.stored[id]; !read && b.Items[id] == nil && api.IsID(id) {
 			b.stored[id] = nil
 			unread = append(unread, id)
 		}
 	}
-	return unread
+	if unread == nil {
+		return nil
+	}
+	items, err := load(ctx, b.DB, b.WorkspaceID, unread)
+	for _, it := range items {
+		b.stored[it.ID], b.Items[it.ID] = it, it
+	}
+	return err
 }
 
 // Changed reports whether an earlier command of this batch has changed an item.

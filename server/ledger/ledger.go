@@ -8,7 +8,9 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -92,7 +94,7 @@ func (l *Ledger) run(workspaceID string, jobs []*job) {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
 	events, err := l.transact(ctx, workspaceID, jobs)
-	if err != nil && !db.Unavailable(err) && len(jobs) > 1 {
+	if err != nil && !db.Unavailable(err) && api.StatusOf(err) == 0 && len(jobs) > 1 {
 		l.log.Warn("A batch failed; running its commands singly", "error", err)
 		for i := range jobs {
 			l.run(workspaceID, jobs[i:i+1])
@@ -102,10 +104,15 @@ func (l *Ledger) run(workspaceID string, jobs []*job) {
 	if len(events) > 0 {
 		l.listen(workspaceID, events)
 	}
+	var heldOver []*job
 	for _, j := range jobs {
-		if err != nil {
-			j.err = err
+		if j.err = cmp.Or(err, j.err); errors.Is(j.err, errBatchFull) {
+			heldOver = append(heldOver, j)
+		} else {
+			close(j.done)
 		}
-		close(j.done)
+	}
+	if heldOver != nil {
+		l.run(workspaceID, heldOver)
 	}
 }

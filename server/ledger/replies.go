@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/intray/intray/auth"
@@ -14,6 +15,9 @@ import (
 
 // keepReplies is how long an Idempotency-Key is honoured.
 const keepReplies = 24 * time.Hour
+
+// errBatchFull holds a job over for the next batch. A small request can have a large reply to keep.
+var errBatchFull = api.Refuse(http.StatusServiceUnavailable, "The batch is full.")
 
 // requestKey identifies a request that may be repeated.
 type requestKey struct {
@@ -42,6 +46,7 @@ func keyOf(ctx context.Context, who auth.Principal) *requestKey {
 type replies struct {
 	first map[string]ledgerdb.ReplyLoadRow
 	fresh ledgerdb.ReplyStoreParams
+	size  int // of the fresh ones
 }
 
 func loadReplies(ctx context.Context, b *Batch, jobs []*job) (*replies, error) {
@@ -78,6 +83,9 @@ func (r *replies) decide(ctx context.Context, b *Batch, j *job) error {
 		}
 		return j.replay(ctx, b, first.Reply)
 	}
+	if r.size >= maxBatchBytes {
+		return errBatchFull
+	}
 	if err := j.decide(b); err != nil || j.key == nil {
 		return err
 	}
@@ -86,6 +94,7 @@ func (r *replies) decide(ctx context.Context, b *Batch, j *job) error {
 		return fmt.Errorf("encode a reply: %w", err)
 	}
 	r.first[string(j.key.key)] = ledgerdb.ReplyLoadRow{Key: j.key.key, Request: j.key.request, Reply: reply}
+	r.size += len(reply)
 	r.fresh.Key = append(r.fresh.Key, j.key.key)
 	r.fresh.Request = append(r.fresh.Request, j.key.request)
 	r.fresh.Reply = append(r.fresh.Reply, reply)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"runtime/debug"
 
 	"github.com/intray/intray/db"
@@ -26,16 +27,19 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 	defer tx.End(ctx)
 
 	head, err := ledgerdb.New(tx).HeadLock(ctx, workspaceID)
+	if db.Missing(err) {
+		return nil, api.Refuse(http.StatusNotFound, "This workspace is gone.")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("lock the workspace: %w", err)
 	}
 	b := &Batch{
 		Board: &item.Board{
 			Now: head.Now.UTC(), Seq: head.Seq, NewID: db.NewID,
-			Items: map[string]*item.Item{}, Hosts: map[string]bool{},
+			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
 		},
 		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
-		stored: map[string]*item.Item{}, memos: map[string]any{},
+		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},
 	}
 	replies, err := loadReplies(ctx, b, jobs)
 	if err != nil {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/intray/intray/db/ledgerdb"
@@ -44,9 +45,9 @@ func (b *Batch) changed(yield func(old, it *item.Item) bool) {
 func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 	p := ledgerdb.ItemStoreParams{WorkspaceID: b.WorkspaceID}
 	for old, it := range b.changed {
-		due := time.Unix(0, 0)
-		if it.Queued() && !it.Session.Due.IsZero() {
-			due = it.Session.Due
+		var queued item.Session
+		if it.Queued() {
+			queued = *it.Session
 		}
 		texts := it
 		rewritten := old == nil || old.Body != it.Body || old.Note != it.Note || old.Result != it.Result
@@ -55,7 +56,10 @@ func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 		}
 		p.ID, p.Born, p.Entered = append(p.ID, it.ID), append(p.Born, it.Born), append(p.Entered, it.Entered)
 		p.Lane, p.Project, p.Owner = append(p.Lane, string(it.Lane)), append(p.Project, it.Project), append(p.Owner, it.Owner)
-		p.Priority, p.DueAt = append(p.Priority, it.Rank()), append(p.DueAt, due)
+		p.Priority, p.DueAt = append(p.Priority, it.Rank()), append(p.DueAt, orEpoch(queued.Due))
+		p.QueuedAt, p.WakeAt = append(p.QueuedAt, orEpoch(queued.Since)), append(p.WakeAt, orEpoch(it.NotBefore))
+		p.OwnedAt, p.LastWorker = append(p.OwnedAt, orEpoch(it.OwnedAt)), append(p.LastWorker, it.Worker)
+		p.Labels = append(p.Labels, strings.Join(it.Labels, " "))
 		p.Queued, p.Answered = append(p.Queued, it.Queued()), append(p.Answered, it.Pending != nil)
 		p.Host, p.Runtime = append(p.Host, it.Host()), append(p.Runtime, it.Runtime)
 		p.OpenKey, p.AskPrint = append(p.OpenKey, it.OpenKey()), append(p.AskPrint, it.OpenPrint())
@@ -63,6 +67,14 @@ func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 		p.Body, p.Note, p.Result = append(p.Body, texts.Body), append(p.Note, texts.Note), append(p.Result, texts.Result)
 	}
 	return q.ItemStore(ctx, p)
+}
+
+// orEpoch gives what the schema has for no time.
+func orEpoch(t time.Time) time.Time {
+	if t.IsZero() {
+		return time.Unix(0, 0)
+	}
+	return t
 }
 
 func (b *Batch) writeCounts(ctx context.Context, q *ledgerdb.Queries) error {
@@ -120,6 +132,7 @@ func (b *Batch) writeAnswers(ctx context.Context, q *ledgerdb.Queries) error {
 		p.ID, p.ItemID, p.Seq = append(p.ID, a.ID), append(p.ItemID, a.Item), append(p.Seq, seq[a.ID])
 		p.DueAt, p.Option, p.ByName = append(p.DueAt, a.Due), append(p.Option, a.Option), append(p.ByName, a.By)
 		p.Receipt, p.Text = append(p.Receipt, string(a.Receipt)), append(p.Text, a.Text)
+		p.Title, p.Question = append(p.Title, a.Title), append(p.Question, a.Question)
 	}
 	return q.AnswerInsert(ctx, p)
 }

@@ -18,12 +18,14 @@ import (
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/queue"
 	"github.com/intray/intray/server/route"
+	"github.com/intray/intray/server/settings"
 )
 
 // Service is the MCP endpoint.
 type Service struct {
-	Inbox *inbox.Service
-	Queue *queue.Service
+	Inbox    *inbox.Service
+	Queue    *queue.Service
+	Settings *settings.Service
 }
 
 // Routes adds the endpoint to the API.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
-	"github.com/intray/intray/server/brief"
 )
 
 // partBytes is the most text in one reply. Agent CLIs refuse or divert a tool
@@ -23,7 +22,7 @@ type briefInput struct {
 
 type listInput struct {
 	Lane   api.Lane `json:"lane,omitempty" jsonschema:"inbox, working, later or done; all by default"`
-	Q      string   `json:"q,omitempty" jsonschema:"text to look for"`
+	Q      string   `json:"q,omitempty" jsonschema:"words to find in titles and threads"`
 	Limit  int      `json:"limit,omitempty" jsonschema:"up to 200; 20 by default"`
 	Cursor string   `json:"cursor,omitempty" jsonschema:"the next of the page before"`
 }
@@ -35,7 +34,8 @@ type getInput struct {
 
 func (s *Service) getBrief(ctx context.Context, who auth.Principal, in briefInput) (any, error) {
 	if who.Kind != auth.KindSession {
-		return brief.Guide + "\nYou were not started by Intray, so you have no task here and won't be resumed. Read the answers to what you file with get_item.\n", nil
+		workspace, err := s.Settings.Get(ctx, who)
+		return workspace.Guide + "\nYou were not started by Intray, so you have no task here and won't be resumed. Read the answers to what you file with get_item.\n", err
 	}
 	// Only the first part takes in new answers, so that the text holds still while it is read.
 	text, err := s.Queue.Brief(ctx, who, in.Offset == 0)

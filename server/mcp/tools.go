@@ -43,6 +43,7 @@ type createInput struct {
 	Priority api.Priority `json:"priority,omitempty" jsonschema:"urgent, high, medium (the default) or low"`
 	Options  []option     `json:"options,omitempty" jsonschema:"choices, for a question or a review"`
 	Key      string       `json:"key,omitempty" jsonschema:"while an item with this key is open, you get that one back"`
+	After    []string     `json:"after,omitempty" jsonschema:"ids of items that must finish before this task starts"`
 }
 
 type updateInput struct {
@@ -76,7 +77,7 @@ func (s *Service) addTools(server *sdk.Server) {
 func (s *Service) createItem(ctx context.Context, who auth.Principal, in createInput) (any, error) {
 	return s.file(ctx, who, api.NewItem{
 		Title: in.Title, Body: in.Body, Kind: in.Kind, Project: in.Project, Parent: in.Parent,
-		Priority: in.Priority, Options: options(in.Options), Key: in.Key,
+		Priority: in.Priority, Options: options(in.Options), Key: in.Key, After: in.After,
 	})
 }
 

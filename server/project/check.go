@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 )
@@ -24,16 +25,22 @@ var (
 	badBranch = regexp.MustCompile(`^[-/]|[/.]$|^@$|\.\.|//|@\{|(^|/)\.|\.lock($|/)|[\x00-\x20\x7f~^:?*\[\\]`)
 )
 
-// check tidies and checks, in place, the settings that are given.
-func check(in api.ProjectPatch) error {
-	return cmp.Or(checkRepo(in.Repo), checkBase(in.Base), checkRuntime(in.Runtime), item.CheckText("instructions", in.Instructions))
+// check tidies and checks a project in place.
+func check(p *api.Project) error {
+	if !auth.IsSlug(p.Slug) {
+		return api.Invalid("%.80q can't name a project. Use %s.", p.Slug, auth.SlugRule)
+	}
+	if !slices.Contains([]string{"", "ask", "sandbox", "all"}, p.Permit) {
+		return api.Invalid("A project's permit is ask, sandbox or all, or empty for each worker's own.")
+	}
+	return cmp.Or(
+		checkRepo(&p.Repo), checkBase(&p.Base), item.CheckRuntime(new(cmp.Or(p.Runtime, api.RuntimeAuto))),
+		item.CheckText("instructions", &p.Instructions), item.CheckSetup(&p.Model, &p.Effort, &p.Labels),
+	)
 }
 
 // checkRepo refuses what no worker would clone. Each worker has rules of its own besides.
 func checkRepo(repo *string) error {
-	if repo == nil {
-		return nil
-	}
 	*repo = strings.TrimSpace(api.Clean(*repo))
 	if len(*repo) > maxRepo || strings.ContainsFunc(*repo, unicode.IsControl) {
 		return api.Invalid("The repository must be one line of at most %d bytes.", maxRepo)
@@ -52,19 +59,9 @@ func checkRepo(repo *string) error {
 }
 
 func checkBase(base *string) error {
-	if base == nil {
-		return nil
-	}
 	*base = strings.TrimSpace(api.Clean(*base))
 	if len(*base) > maxBase || badBranch.MatchString(*base) {
 		return api.Invalid("%.80q is not a branch's name. Give one such as main, or none for the repository's default.", *base)
 	}
 	return nil
-}
-
-func checkRuntime(runtime *string) error {
-	if runtime == nil || *runtime == "" {
-		return nil
-	}
-	return item.CheckRuntime(runtime)
 }

@@ -2,10 +2,8 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -15,85 +13,14 @@ import (
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/stream"
 )
-
-// maxProjects bounds what every list and claim walks.
-const maxProjects = 500
 
 // Service is the project feature.
 type Service struct {
 	Pool   *pgxpool.Pool
 	Ledger *ledger.Ledger
-}
-
-// Create adds a project, ranked last. Any member may add a bare one; its
-// settings decide what runs on people's machines, so they take an admin.
-func (s *Service) Create(ctx context.Context, who auth.Principal, in api.Project) (api.Project, error) {
-	ability := access.Manage
-	if reflect.DeepEqual(in, api.Project{Slug: in.Slug}) {
-		ability = access.Decide
-	}
-	if err := access.Check(who, ability); err != nil {
-		return api.Project{}, err
-	}
-	return s.create(ctx, who, in)
-}
-
-func (s *Service) create(ctx context.Context, who auth.Principal, in api.Project) (api.Project, error) {
-	if !auth.IsSlug(in.Slug) {
-		return api.Project{}, api.Invalid("%.80q can't name a project. Use %s.", in.Slug, auth.SlugRule)
-	}
-	if err := check(api.ProjectPatch{Repo: &in.Repo, Base: &in.Base, Runtime: &in.Runtime, Instructions: &in.Instructions}); err != nil {
-		return api.Project{}, err
-	}
-	var taken map[string]bool
-	return ledger.Do(ctx, s.Ledger, who, ledger.Command[api.Project]{
-		Size: len(in.Instructions),
-		Prepare: func(ctx context.Context, b *ledger.Batch) (err error) {
-			taken, err = slugs(ctx, b)
-			return err
-		},
-		Decide: func(b *ledger.Batch) (api.Project, error) {
-			if taken[in.Slug] {
-				return in, api.Conflict("There is a project named %s already. Choose another name, or change that one.", in.Slug)
-			}
-			if len(taken) >= maxProjects {
-				return in, api.Invalid("This workspace has %d projects, which is the limit.", maxProjects)
-			}
-			taken[in.Slug] = true
-			b.Effect(func(ctx context.Context) error {
-				return projectdb.New(b.DB).ProjectInsert(ctx, projectdb.ProjectInsertParams{
-					WorkspaceID: b.WorkspaceID, Slug: in.Slug, Repo: in.Repo, Base: in.Base, Runtime: in.Runtime, Instructions: in.Instructions,
-				})
-			})
-			return in, nil
-		},
-	})
-}
-
-// Patch changes a project's settings. Sessions that are claimed afterwards get them.
-func (s *Service) Patch(ctx context.Context, who auth.Principal, slug string, in api.ProjectPatch) (api.Project, error) {
-	if err := cmp.Or(access.Check(who, access.Manage), check(in)); err != nil {
-		return api.Project{}, err
-	}
-	_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
-		Decide: func(b *ledger.Batch) (struct{}, error) {
-			b.Effect(func(ctx context.Context) error {
-				return projectdb.New(b.DB).ProjectUpdate(ctx, projectdb.ProjectUpdateParams{
-					WorkspaceID: b.WorkspaceID, Slug: slug, Repo: in.Repo, Base: in.Base, Runtime: in.Runtime, Instructions: in.Instructions,
-				})
-			})
-			return struct{}{}, nil
-		},
-		Prepare: func(ctx context.Context, b *ledger.Batch) error {
-			_, err := Get(ctx, b.DB, b.WorkspaceID, slug)
-			return err
-		},
-	})
-	if err != nil {
-		return api.Project{}, err
-	}
-	return Get(ctx, s.Pool, who.WorkspaceID, slug)
+	Hub    *stream.Hub
 }
 
 // List gives the projects in rank order.
@@ -127,27 +54,41 @@ func Get(ctx context.Context, conn projectdb.DBTX, workspaceID, slug string) (ap
 	return api.Project(row), nil
 }
 
-// Require refuses a command that names a project which the workspace lacks.
+// Require refuses a command that names a project which the workspace lacks or has archived.
 func Require(ctx context.Context, b *ledger.Batch, slug string) error {
 	if slug == "" {
 		return nil
 	}
-	known, err := slugs(ctx, b)
-	if err == nil && !known[slug] {
+	known, err := flags(ctx, b)
+	switch project, ok := known[slug]; {
+	case err != nil:
+		return err
+	case !ok:
 		return api.Invalid("This workspace has no project %.64q. Add it first, or leave project out.", slug)
+	case project.Archived:
+		return api.Invalid("The project %s is archived. Restore it, or choose another.", slug)
+	}
+	return nil
+}
+
+// LoadAutonomy tells the rules which projects are autonomous.
+func LoadAutonomy(ctx context.Context, b *ledger.Batch) error {
+	known, err := flags(ctx, b)
+	for slug, project := range known {
+		b.Autonomous[slug] = project.Autonomous && !project.Archived
 	}
 	return err
 }
 
-func slugs(ctx context.Context, b *ledger.Batch) (map[string]bool, error) {
-	return ledger.Memo(b, "project slugs", func() (map[string]bool, error) {
-		rows, err := projectdb.New(b.DB).ProjectSlugs(ctx, b.WorkspaceID)
+func flags(ctx context.Context, b *ledger.Batch) (map[string]projectdb.ProjectFlagsRow, error) {
+	return ledger.Memo(b, "project flags", func() (map[string]projectdb.ProjectFlagsRow, error) {
+		rows, err := projectdb.New(b.DB).ProjectFlags(ctx, b.WorkspaceID)
 		if err != nil {
 			return nil, fmt.Errorf("list the projects: %w", err)
 		}
-		known := make(map[string]bool, len(rows))
-		for _, slug := range rows {
-			known[slug] = true
+		known := make(map[string]projectdb.ProjectFlagsRow, len(rows))
+		for _, row := range rows {
+			known[row.Slug] = row
 		}
 		return known, nil
 	})

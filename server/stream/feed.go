@@ -3,6 +3,7 @@ package stream
 import (
 	"sync"
 
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 )
 
@@ -11,6 +12,7 @@ const (
 	// TopicQueue is woken when a task is waiting for a worker.
 	TopicQueue = "queue"
 	topicAll   = "all"
+	topicNews  = "news"
 )
 
 // keepBytes bounds a feed's recent changes. A stream that falls further behind reads the ledger.
@@ -43,12 +45,13 @@ type watch struct {
 	feed  *feed
 	topic string
 	woken chan struct{} // holds at most one signal, so waking never blocks
+	ears  *ears         // of a stream
 }
 
-func (f *feed) watch(topic string) (w *watch, started bool) {
+func (f *feed) watch(topic string, ears *ears) (w *watch, started bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	w = &watch{feed: f, topic: topic, woken: make(chan struct{}, 1)}
+	w = &watch{feed: f, topic: topic, ears: ears, woken: make(chan struct{}, 1)}
 	if f.watches[topic] == nil {
 		f.watches[topic] = map[*watch]struct{}{}
 	}
@@ -101,12 +104,14 @@ func (f *feed) add(events []item.Event) {
 	}
 	if f.head > before {
 		f.wake(topicAll)
+		f.nudge("")
 	}
 }
 
 func (f *feed) keep(event item.Event) {
-	if f.watches[topicAll] == nil {
-		f.recent, f.recentBytes = nil, 0
+	// Rows from before a redaction must be read again.
+	if f.watches[topicAll] == nil || event.Type == api.EventRedacted {
+		f.recent, f.recentBytes, f.last = nil, 0, frame{}
 		return
 	}
 	encoded := encode(event)

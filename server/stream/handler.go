@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
@@ -16,10 +17,13 @@ import (
 )
 
 // Routes adds the stream to the API.
-func (h *Hub) Routes(a *route.API) {
+func (h *Hub) Routes(a *route.API, guard *auth.Guard) {
 	a.AddRaw(route.Call{Name: "stream", Route: "GET /w/{workspace}/stream", Summary: "Follow changes"},
 		"Server-sent events named changes, each a JSON array of {seq, type, item}. "+
 			"They follow the sequence in Last-Event-ID or ?after=, or else start from now.", h.serve)
+	a.AddRaw(route.Call{Name: "news", Route: "GET /news", Summary: "Hear when any of my workspaces changes"},
+		"Server-sent events named news, each with a workspace's slug. They are not replayed.",
+		func(c echo.Context) error { return h.serveNews(c, guard) })
 }
 
 func (h *Hub) serve(c echo.Context) error {
@@ -28,13 +32,8 @@ func (h *Hub) serve(c echo.Context) error {
 	if err := access.Check(who, access.Read); err != nil {
 		return err
 	}
-	ctx, release := who.Bind(r.Context())
-	defer release()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(h.life, cancel)()
-
-	w, err := h.watch(ctx, who.WorkspaceID, topicAll)
+	ctx := r.Context()
+	w, err := h.watch(ctx, who.WorkspaceID, topicAll, newEars(who))
 	if err != nil {
 		return err
 	}
@@ -48,9 +47,24 @@ func (h *Hub) serve(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Response().Committed = true // echo's own wrapper would hide a failed flush
-	serveEvents(ctx, c.Response().Writer, r, func(ctx context.Context, out *sender) { h.pump(ctx, w, cursor, out) })
+	h.stream(c, who, func(ctx context.Context, out *sender) { h.pump(ctx, w, cursor, out) })
 	return nil
+}
+
+// stream answers with events until the caller's credential ends or the server stops.
+func (h *Hub) stream(c echo.Context, who auth.Principal, pump func(context.Context, *sender)) {
+	ctx, release := who.Bind(c.Request().Context())
+	defer release()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.life, cancel)()
+	c.Response().Committed = true // echo's own wrapper would hide a failed flush
+	serveEvents(ctx, c.Response().Writer, c.Request(), func(ctx context.Context, out *sender) {
+		if who.Kind == auth.KindBrowser {
+			out.ping() // a page that gets the headers but not this is behind a proxy that buffers
+		}
+		pump(ctx, out)
+	})
 }
 
 func parseCursor(text string, head int64) (int64, error) {
@@ -82,11 +96,15 @@ func (h *Hub) pump(ctx context.Context, w *watch, cursor int64, out *sender) {
 			}
 		case next.data != nil:
 			out.frame(next)
-			cursor = next.through
+			if cursor = next.through; len(w.ears.heard) > 0 {
+				out.signal(<-w.ears.heard, cursor)
+			}
 		default:
 			select {
 			case <-ctx.Done():
 			case <-w.woken:
+			case heard := <-w.ears.heard:
+				out.signal(heard, cursor)
 			case <-ping.C:
 				out.ping()
 			}

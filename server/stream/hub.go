@@ -56,14 +56,14 @@ func (h *Hub) feed(workspaceID string) *feed {
 
 // watch starts watching a topic. Every change committed after it returns will
 // wake the watch. The caller must close it.
-func (h *Hub) watch(ctx context.Context, workspaceID, topic string) (*watch, error) {
+func (h *Hub) watch(ctx context.Context, workspaceID, topic string, ears *ears) (*watch, error) {
 	h.mu.Lock()
 	f := h.feeds[workspaceID]
 	if f == nil {
 		f = newFeed(workspaceID)
 		h.feeds[workspaceID] = f
 	}
-	w, started := f.watch(topic)
+	w, started := f.watch(topic, ears)
 	h.mu.Unlock()
 	if started {
 		return w, nil

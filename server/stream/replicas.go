@@ -48,7 +48,7 @@ func (h *Hub) listen(ctx context.Context) error {
 	for {
 		// Repeating LISTEN changes nothing, and finds a connection that has died silently.
 		period, cancel := context.WithTimeout(ctx, pollEvery)
-		if _, err = conn.Exec(period, "LISTEN "+ledger.Channel); err == nil {
+		if _, err = conn.Exec(period, "LISTEN "+ledger.Channel+"; LISTEN "+signalChannel); err == nil {
 			err = h.poll(ctx)
 		}
 		if err == nil {
@@ -67,6 +67,10 @@ func (h *Hub) hear(ctx context.Context, conn *pgx.Conn) error {
 		notification, err := conn.WaitForNotification(ctx)
 		if notification == nil {
 			return fmt.Errorf("wait for a notice: %w", err)
+		}
+		if notification.Channel == signalChannel {
+			h.hearSignal(notification.Payload)
+			continue
 		}
 		notice, err := ledger.ParseNotice(notification.Payload)
 		if f := h.feed(notice.WorkspaceID); err == nil && f != nil && notice.Replica != h.replica {

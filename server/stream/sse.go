@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -64,6 +65,12 @@ type sender struct {
 
 func (s *sender) frame(f frame) {
 	s.send(&sse.Event{ID: strconv.AppendInt(nil, f.through, 10), Event: []byte(api.StreamEvent), Data: f.data})
+}
+
+// signal repeats the stream's id, since an event without one would clear a browser's position.
+func (s *sender) signal(heard *signal, cursor int64) {
+	data, _ := json.Marshal(heard.Data) // it holds only strings
+	s.send(&sse.Event{ID: strconv.AppendInt(nil, cursor, 10), Event: []byte(heard.Event), Data: data})
 }
 
 func (s *sender) ping() { s.send(&sse.Event{Comment: []byte("ping")}) }

@@ -1,0 +1,87 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/inboxdb"
+	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/project"
+)
+
+// File creates an item, or gives the open one that it repeats.
+func (s *Service) File(ctx context.Context, who auth.Principal, in api.NewItem) (api.Filed, error) {
+	if err := access.Check(who, access.Write); err != nil {
+		return api.Filed{}, err
+	}
+	filed, err := s.file(ctx, who, access.Actor(who), in)
+	if err == nil && !who.IsPerson() && !filed.Repeat {
+		filed.Advice = s.wanted(ctx, who, append(filed.Advice, s.similar(ctx, who, filed.Row)...))
+	}
+	return filed, err
+}
+
+// Notify files a row in the server's own name. With a key, there is one such row at a time.
+func (s *Service) Notify(ctx context.Context, workspaceID string, in api.NewItem) (api.Filed, error) {
+	in.Kind = cmp.Or(in.Kind, api.KindDigest)
+	return s.file(ctx, ledger.Server(workspaceID), item.System, in)
+}
+
+func (s *Service) file(ctx context.Context, who auth.Principal, actor api.Actor, in api.NewItem) (api.Filed, error) {
+	if err := item.CheckNew(&in); err != nil {
+		return api.Filed{}, err
+	}
+	parent := item.ParentFor(actor, in)
+	askPrint := item.AskPrint(in.Kind, parent, actor.ID, in.Title)
+	return ledger.Do(ctx, s.Ledger, who, ledger.Command[api.Filed]{
+		Items: append([]string{parent, item.TaskOf(actor)}, in.After...),
+		Size:  len(in.Body),
+		Prepare: func(ctx context.Context, b *ledger.Batch) error {
+			if actor.Kind == api.ActorSession && in.Kind == api.KindTask {
+				if err := project.LoadAutonomy(ctx, b); err != nil {
+					return err
+				}
+			}
+			_, err := wantRepeats(ctx, b, in.Key, askPrint)
+			return cmp.Or(err, project.Require(ctx, b, in.Project), requireMember(ctx, b, in.Owner))
+		},
+		Decide: func(b *ledger.Batch) (api.Filed, error) { return b.File(actor, in) },
+	})
+}
+
+// Withdraw takes back the open rows that Notify filed under a key.
+func (s *Service) Withdraw(ctx context.Context, workspaceID, key string) error {
+	var open []string
+	_, err := ledger.Do(ctx, s.Ledger, ledger.Server(workspaceID), ledger.Command[struct{}]{
+		Prepare: func(ctx context.Context, b *ledger.Batch) (err error) {
+			open, err = wantRepeats(ctx, b, key, "")
+			return err
+		},
+		Decide: func(b *ledger.Batch) (struct{}, error) {
+			for _, id := range open {
+				// The rules refuse a row that somebody else filed, and that one stays.
+				_, _ = b.Patch(item.System, id, api.Patch{Status: new(api.StatusDone)})
+			}
+			return struct{}{}, nil
+		},
+	})
+	return err
+}
+
+// wantRepeats has the open items with this key or print loaded.
+func wantRepeats(ctx context.Context, b *ledger.Batch, key, askPrint string) ([]string, error) {
+	if key == "" && askPrint == "" {
+		return nil, nil
+	}
+	repeats, err := inboxdb.New(b.DB).ItemRepeats(ctx, b.WorkspaceID, key, askPrint)
+	if err != nil {
+		return nil, fmt.Errorf("look for repeats: %w", err)
+	}
+	b.Want(repeats...)
+	return repeats, nil
+}

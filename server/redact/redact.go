@@ -1,0 +1,120 @@
+// Package redact removes text, such as a pasted key, from everywhere that the
+// inbox keeps it. It is the one thing that rewrites the ledger.
+package redact
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db"
+	"github.com/intray/intray/db/redactdb"
+	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/audit"
+	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/route"
+	"github.com/intray/intray/server/search"
+)
+
+// maxItems keeps a slip, such as a common word, from rewriting a whole workspace.
+const maxItems = 1000
+
+// Service is the redaction feature.
+type Service struct {
+	Pool   *pgxpool.Pool
+	Ledger *ledger.Ledger
+	Search *search.Index
+}
+
+// Redact removes a text from the whole workspace, or all that one event said
+// from its thread and those of the item's parent and askers. It is safe to repeat.
+func (s *Service) Redact(ctx context.Context, who auth.Principal, in api.Redaction) (api.Redacted, error) {
+	if err := access.Check(who, access.Oversee); err != nil {
+		return api.Redacted{}, err
+	}
+	find := s.findText
+	if in.Text == "" {
+		find = s.findMessage
+	}
+	secrets, ids, err := find(ctx, who.WorkspaceID, in)
+	if err != nil {
+		return api.Redacted{}, err
+	}
+	if len(ids) > maxItems {
+		return api.Redacted{}, api.Invalid("%d items hold that text, and the limit is %d. Give more of it.", len(ids), maxItems)
+	}
+	for _, id := range ids {
+		_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
+			Items:      []string{id},
+			Repeatable: true,
+			Decide: func(b *ledger.Batch) (struct{}, error) {
+				err := b.Redact(access.Actor(who), id, secrets)
+				if seq := b.Seq; err == nil {
+					b.Effect(func(ctx context.Context) error { return rewrite(ctx, b, id, seq, secrets) })
+					b.Effect(func(ctx context.Context) error { return audit.Record(ctx, b.DB, who, "item.redact", id) })
+				}
+				return struct{}{}, err
+			},
+		})
+		if err != nil {
+			return api.Redacted{}, err
+		}
+	}
+	return api.Redacted{Items: len(ids)}, s.Search.CatchUp(ctx, who.WorkspaceID)
+}
+
+func (s *Service) findText(ctx context.Context, workspaceID string, in api.Redaction) (item.Secrets, []string, error) {
+	text := strings.TrimSpace(api.Clean(in.Text))
+	if len(text) < item.MinSecret || len(text) > api.MaxText || in.Seq != 0 {
+		return nil, nil, api.Invalid("Give either an event's seq, or a text of %d characters to 1 MiB.", item.MinSecret)
+	}
+	quoted, _ := json.Marshal(text) // a string always has a JSON form
+	ids, err := redactdb.New(s.Pool).ItemsHolding(ctx, workspaceID, string(quoted[1:len(quoted)-1]), text)
+	if err != nil {
+		return nil, nil, fmt.Errorf("find the text: %w", err)
+	}
+	return item.Secrets{text}, ids, nil
+}
+
+func (s *Service) findMessage(ctx context.Context, workspaceID string, in api.Redaction) (item.Secrets, []string, error) {
+	event, err := redactdb.New(s.Pool).EventGet(ctx, workspaceID, in.Seq)
+	if db.Missing(err) {
+		return nil, nil, api.NotFound("event", fmt.Sprint(in.Seq))
+	}
+	var change struct{ Title, Body, Note, Result string }
+	if err == nil {
+		err = json.Unmarshal(event.Change, &change)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the event: %w", err)
+	}
+	secrets := present(change.Body, change.Note, change.Result, event.Text, event.Answer)
+	if len(secrets) == 0 {
+		secrets = present(change.Title)
+	}
+	it, _, err := ledger.State(ctx, s.Pool, workspaceID, event.ItemID)
+	if err != nil {
+		return nil, nil, err
+	}
+	ids := present(slices.Concat([]string{it.ID, it.Parent, event.Answered}, it.Askers)...)
+	return secrets, slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}
+
+func present(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// Routes adds redaction to the API.
+func (s *Service) Routes(a *route.API) {
+	route.Add(a, route.Call{Name: "redact", Route: "POST /w/{workspace}/redactions", Summary: "Remove a text or a message everywhere"},
+		func(ctx context.Context, who auth.Principal, in *struct{ Body api.Redaction }) (api.Redacted, error) {
+			return s.Redact(ctx, who, in.Body)
+		})
+}
