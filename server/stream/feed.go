@@ -2,6 +2,7 @@ package stream
 
 import (
 	"sync"
+	"time"
 
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -18,6 +19,10 @@ const (
 // keepBytes bounds a feed's recent changes. A stream that falls further behind reads the ledger.
 const keepBytes = 1 << 20
 
+// roundPerStream, times the number of streams, is the least time between two
+// rounds. A change after a quiet spell is sent at once.
+const roundPerStream = 50 * time.Microsecond
+
 // feed is one workspace's latest changes, and those who watch them.
 type feed struct {
 	workspaceID string
@@ -33,11 +38,15 @@ type feed struct {
 	// The encoded changes that end at head, kept only while there are streams.
 	recent      [][]byte
 	recentBytes int
-	last        frame // built most recently, and likely to be what the next stream wants
+
+	// Streams are served in rounds, so that they share frames and each write carries more.
+	shown  int64           // the head at the last round
+	frames map[int64]frame // built in this round, by the sequence that they follow
+	paused bool            // until the next round may start
 }
 
 func newFeed(workspaceID string) *feed {
-	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}}
+	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}, frames: map[int64]frame{}}
 }
 
 // watch is one waiter's interest in a topic.
@@ -72,7 +81,7 @@ func (f *feed) start(head int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.started {
-		f.started, f.head = true, head
+		f.started, f.head, f.shown = true, head, head
 	}
 }
 
@@ -103,15 +112,35 @@ func (f *feed) add(events []item.Event) {
 		f.wake(TopicQueue)
 	}
 	if f.head > before {
-		f.wake(topicAll)
-		f.nudge("")
+		f.round()
+	}
+}
+
+// round shows the streams what is new, unless the last round was too recent.
+func (f *feed) round() {
+	if f.paused || f.shown == f.head {
+		return
+	}
+	f.shown = f.head
+	clear(f.frames)
+	f.wake(topicAll)
+	f.nudge("")
+	if streams := len(f.watches[topicAll]); streams > 1 {
+		f.paused = true
+		time.AfterFunc(time.Duration(streams)*roundPerStream, func() {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.paused = false
+			f.round()
+		})
 	}
 }
 
 func (f *feed) keep(event item.Event) {
 	// Rows from before a redaction must be read again.
 	if f.watches[topicAll] == nil || event.Type == api.EventRedacted {
-		f.recent, f.recentBytes, f.last = nil, 0, frame{}
+		f.recent, f.recentBytes = nil, 0
+		clear(f.frames)
 		return
 	}
 	encoded := encode(event)
@@ -136,16 +165,20 @@ func (f *feed) wake(topic string) {
 func (f *feed) frameAfter(cursor int64) (frame, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	behind := f.head - cursor
+	forgotten := f.head - int64(len(f.recent))
 	switch {
-	case behind <= 0:
+	case cursor >= f.shown:
 		return frame{}, true
-	case behind > int64(len(f.recent)):
+	case cursor < forgotten:
 		return frame{}, false
-	case f.last.after != cursor || f.last.through != f.head:
-		f.last = newFrame(cursor, f.recent[int64(len(f.recent))-behind:])
 	}
-	return f.last, true
+	next, built := f.frames[cursor]
+	if !built {
+		if next = newFrame(cursor, f.recent[cursor-forgotten:f.shown-forgotten]); len(f.frames) < keepBytes/maxFrame {
+			f.frames[cursor] = next
+		}
+	}
+	return next, true
 }
 
 // beginRead notes that a sequence exists, and reports whether the caller should start reading towards it.

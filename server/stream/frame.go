@@ -1,9 +1,7 @@
 package stream
 
 import (
-	"bytes"
 	"encoding/json"
-	"slices"
 
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -34,6 +32,10 @@ func newFrame(after int64, changes [][]byte) frame {
 		size += len(changes[count]) + len(",")
 		count++
 	}
-	data := slices.Concat([]byte("["), bytes.Join(changes[:count], []byte(",")), []byte("]"))
+	data := append(make([]byte, 0, size), '[')
+	for _, change := range changes[:count] {
+		data = append(append(data, change...), ',')
+	}
+	data[size-1] = ']'
 	return frame{after: after, through: after + int64(count), data: data}
 }
