@@ -12,9 +12,25 @@ CREATE TABLE sessions (
     runtime      text NOT NULL,
     token_hash   bytea NOT NULL,
     cause        text NOT NULL,
+    tokens       bigint,           -- NULL is unknown
+    cost         double precision, -- NULL is unknown
+    worked       interval NOT NULL DEFAULT '0', -- up to metered_at, less any time that its worker was away
+    metered_at   timestamptz,
+    capped       boolean NOT NULL DEFAULT false, -- a cap stopped the task here, so later sessions count afresh
     PRIMARY KEY (workspace_id, item_id, epoch)
 ) WITH (fillfactor = 80);
 CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
+CREATE INDEX sessions_started ON sessions (workspace_id, started_at);
+
+-- The time since the last heartbeat is bounded, since a finish may come days late.
+CREATE VIEW session_usage AS
+SELECT workspace_id, item_id, epoch, started_at, tokens, cost,
+    date_part('epoch', worked + least(renewed_at - coalesce(metered_at, started_at), interval '2 minutes')) / 60 AS minutes
+FROM sessions;
+
+-- The queue, as lines of tasks that ask the same of a worker. A claim passes over
+-- a line that it can't serve in one step, however long that line is.
+CREATE INDEX items_waiting ON items (workspace_id, project, host, runtime, labels, last_worker, priority, answered DESC, born) WHERE queued;
 
 CREATE TABLE log_lines (
     workspace_id text COLLATE "C" NOT NULL,
@@ -29,6 +45,65 @@ CREATE TABLE workers (
     id           text COLLATE "C" PRIMARY KEY REFERENCES tokens ON DELETE CASCADE,
     workspace_id text COLLATE "C" NOT NULL,
     runtimes     text[] NOT NULL,
-    seen_at      timestamptz NOT NULL
+    seen_at      timestamptz NOT NULL,
+    online_until timestamptz NOT NULL DEFAULT 'epoch',
+    reported_at  timestamptz NOT NULL DEFAULT 'epoch',
+    status       json NOT NULL DEFAULT '{}',
+    mode         text NOT NULL DEFAULT 'active'
 );
 CREATE INDEX workers_workspace ON workers (workspace_id);
+
+-- A workspace with no row here has the defaults.
+CREATE TABLE fleets (
+    workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    version      bigint NOT NULL DEFAULT 0, -- rises with each change to its workers, holds or caps
+    caps         json,
+    counted_from timestamptz NOT NULL DEFAULT 'epoch', -- midnight, or when a person let a capped day go on
+    sessions     bigint NOT NULL DEFAULT 0             -- claimed since then
+) WITH (fillfactor = 20);
+
+-- Pauses, rests, tripped breakers and reached daily caps.
+CREATE TABLE holds (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    kind         text COLLATE "C" NOT NULL,
+    subject      text COLLATE "C" NOT NULL,
+    since        timestamptz NOT NULL DEFAULT clock_timestamp(),
+    until        timestamptz,
+    detail       text NOT NULL,
+    PRIMARY KEY (workspace_id, kind, subject)
+);
+
+-- Each thing that is wrong with the fleet, and its inbox row once it has one.
+CREATE TABLE notices (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    key          text COLLATE "C" NOT NULL,
+    since        timestamptz NOT NULL DEFAULT now(),
+    item_id      text COLLATE "C" NOT NULL DEFAULT '',
+    PRIMARY KEY (workspace_id, key)
+);
+
+-- A checkpoint has no task until all of its bytes have arrived.
+CREATE TABLE checkpoints (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    id           text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C",
+    epoch        integer NOT NULL,
+    base         text NOT NULL,
+    commit       text NOT NULL,
+    size         bigint NOT NULL DEFAULT 0,
+    at           timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (workspace_id, id),
+    UNIQUE (workspace_id, item_id)
+);
+CREATE INDEX checkpoints_unfinished ON checkpoints (at) WHERE item_id IS NULL;
+
+CREATE TABLE checkpoint_chunks (
+    workspace_id  text COLLATE "C" NOT NULL,
+    checkpoint_id text COLLATE "C" NOT NULL,
+    n             integer NOT NULL,
+    data          bytea NOT NULL,
+    PRIMARY KEY (workspace_id, checkpoint_id, n),
+    FOREIGN KEY (workspace_id, checkpoint_id) REFERENCES checkpoints ON DELETE CASCADE
+);
+-- The bytes come compressed.
+ALTER TABLE checkpoint_chunks ALTER data SET STORAGE EXTERNAL;

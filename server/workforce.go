@@ -1,14 +1,26 @@
 package server
 
-import "github.com/intray/intray/server/queue"
+import (
+	"github.com/intray/intray/server/checkpoint"
+	"github.com/intray/intray/server/fleet"
+	"github.com/intray/intray/server/queue"
+)
 
 // Workforce is the features of sessions and workers.
 type Workforce struct {
-	Queue *queue.Service
+	Queue       *queue.Service
+	Fleet       *fleet.Service
+	Checkpoints *checkpoint.Service
 }
 
 func (s *Server) addWorkforce() {
-	s.Queue = &queue.Service{Pool: s.config.Pool, Ledger: s.ledger, Hub: s.hub, Logger: s.config.Log, Lease: s.config.Lease}
+	pool, log := s.config.Pool, s.config.Log
+	s.Queue = &queue.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub, Logger: log, Lease: s.config.Lease}
+	s.Fleet = &fleet.Service{Pool: pool, Hub: s.hub, Queue: s.Queue, Inbox: s.Inbox, Logger: log}
+	s.Queue.Announce = s.Fleet.Announce
+	s.Checkpoints = &checkpoint.Service{Pool: pool, Ledger: s.ledger, Logger: log, Announce: s.Fleet.Announce}
 	s.Queue.Routes(s.api)
-	s.loops = append(s.loops, s.Queue.Run)
+	s.Fleet.Routes(s.api)
+	s.Checkpoints.Routes(s.api)
+	s.loops = append(s.loops, s.Queue.Run, s.Fleet.Run, s.Checkpoints.Run)
 }

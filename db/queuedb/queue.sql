@@ -1,20 +1,47 @@
--- The head of each project's queue, merged into the one order.
+-- One task of each line, found by skipping through the index. It goes backwards,
+-- since the front of a line is littered with the entries of tasks that have left.
+-- name: QueueLines :many
+WITH RECURSIVE line AS (
+    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    WHERE i.workspace_id = @workspace_id AND i.queued
+    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1)
+    UNION ALL
+    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker FROM line l CROSS JOIN LATERAL (
+        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+        WHERE i.workspace_id = @workspace_id AND i.queued
+            AND (i.project, i.host, i.runtime, i.labels, i.last_worker) < (l.project, l.host, l.runtime, l.labels, l.last_worker)
+        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1
+    ) n
+)
+SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
+    coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
+    coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
+    coalesce(f.version, 0)::bigint AS version,
+    (CASE WHEN f.counted_from >= @midnight::timestamptz THEN f.sessions ELSE 0 END)::bigint AS sessions_today
+FROM line
+LEFT JOIN projects p ON p.workspace_id = @workspace_id AND p.slug = line.project
+LEFT JOIN fleets f ON f.workspace_id = @workspace_id;
+
+-- The heads of some lines, each named by one of its tasks, merged into the one order.
 -- name: QueueHead :many
-SELECT i.id, i.runtime::text
-FROM project_ranks p
-CROSS JOIN LATERAL (
-    SELECT id, priority, answered, born,
-        CASE WHEN items.runtime = 'auto' AND p.runtime <> '' THEN p.runtime ELSE items.runtime END AS runtime
-    FROM items
-    WHERE items.workspace_id = @workspace_id AND queued AND project = p.slug AND due_at <= @now
-        AND (@shared::boolean OR host = @host)
-        AND CASE WHEN items.runtime = 'auto' AND p.runtime <> '' THEN p.runtime ELSE items.runtime END = ANY(@runtimes::text[])
-    ORDER BY priority, answered DESC, born
+SELECT head.id, head.sample::text AS sample,
+    EXISTS (SELECT FROM sessions s WHERE s.workspace_id = @workspace_id AND s.item_id = head.id) AS ran
+FROM (
+    SELECT i.id, k.sample, k.first, k.rank, i.priority, i.answered, i.born
+    FROM (SELECT unnest(@sample::text[]) AS sample, unnest(@rank::integer[]) AS rank,
+        unnest(@first::boolean[]) AS first, unnest(@queued_by::timestamptz[]) AS queued_by) k
+    CROSS JOIN LATERAL (SELECT * FROM items WHERE items.workspace_id = @workspace_id AND items.id = k.sample LIMIT 1) l
+    CROSS JOIN LATERAL (
+        SELECT t.id, t.priority, t.answered, t.born FROM items t
+        WHERE t.workspace_id = @workspace_id AND t.queued AND t.due_at <= @now AND (t.last_worker = '' OR t.queued_at <= k.queued_by)
+            AND (t.project, t.host, t.runtime, t.labels, t.last_worker) = (l.project, l.host, l.runtime, l.labels, l.last_worker)
+        ORDER BY t.priority, t.answered DESC, t.born
+        LIMIT @most::integer
+    ) i
+    ORDER BY NOT k.first, i.priority > 0, k.rank, i.priority, i.answered DESC, i.born
     LIMIT @most::integer
-) i
-WHERE p.workspace_id = @workspace_id
-ORDER BY i.priority > 0, p.rank, i.priority, i.answered DESC, i.born
-LIMIT @most::integer;
+) head
+ORDER BY NOT head.first, head.priority > 0, head.rank, head.priority, head.answered DESC, head.born;
 
 -- name: QueueNextDue :many
 SELECT due_at FROM items
@@ -25,13 +52,39 @@ ORDER BY due_at LIMIT 1;
 SELECT state, worker_id FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
 
 -- name: SessionList :many
-SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at FROM sessions
+SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost FROM sessions
 WHERE workspace_id = @workspace_id AND item_id = @item_id
 ORDER BY epoch;
 
--- name: SessionRenew :execrows
-UPDATE sessions SET renewed_at = now()
-WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch AND worker_id = @worker_id AND state = 'running';
+-- Time beyond a lease is not counted as work: the worker was asleep, or its agent suspended.
+-- name: SessionRenew :many
+UPDATE sessions SET renewed_at = now(), metered_at = now(),
+    worked = worked + least(now() - coalesce(metered_at, started_at), sqlc.arg(lease_ms)::bigint * interval '1 millisecond')
+WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch AND worker_id = @worker_id AND state = 'running'
+RETURNING coalesce(tokens, -1)::bigint AS tokens, coalesce(cost, -1)::float8 AS cost;
+
+-- name: SessionMeter :exec
+UPDATE sessions SET tokens = greatest(tokens, @tokens::bigint), cost = greatest(cost, sqlc.narg(cost)::float8)
+WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch AND worker_id = @worker_id;
+
+-- name: SessionMarkCapped :exec
+UPDATE sessions SET capped = true WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
+
+-- What a task has used since a cap last stopped it.
+-- name: TaskUsage :one
+SELECT coalesce(sum(minutes), 0)::float8 AS minutes, count(*) AS sessions,
+    coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost
+FROM session_usage u
+WHERE u.workspace_id = @workspace_id AND u.item_id = @item_id
+    AND u.epoch > (SELECT coalesce(max(s.epoch), 0) FROM sessions s WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.capped);
+
+-- A worker's latest verdicts with one runtime, newest first.
+-- name: SessionListVerdicts :many
+SELECT item_id, (state = 'failed' AND coalesce(tokens, 0) = 0 AND ended_at - started_at < interval '30 seconds')::boolean AS at_start
+FROM sessions
+WHERE workspace_id = @workspace_id AND started_at > now() - interval '10 minutes'
+    AND worker_id = @worker_id AND runtime = @runtime AND state IN ('done', 'failed')
+ORDER BY started_at DESC LIMIT 20;
 
 -- name: SessionRotate :exec
 UPDATE sessions SET token_hash = @token_hash, renewed_at = now()
@@ -44,7 +97,8 @@ LIMIT 1000;
 
 -- Locks the session, so that no heartbeat renews it while it is being lapsed.
 -- name: SessionLockLapsed :many
-SELECT EXISTS (SELECT FROM log_lines l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch = s.epoch) AS logged
+SELECT (EXISTS (SELECT FROM log_lines l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch = s.epoch)
+    OR EXISTS (SELECT FROM checkpoints c WHERE c.workspace_id = s.workspace_id AND c.item_id = s.item_id AND c.epoch = s.epoch))::boolean AS logged
 FROM sessions s
 WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.epoch = @epoch
     AND s.state = 'running' AND s.renewed_at < @before
@@ -72,14 +126,15 @@ SELECT n, line FROM (
     ORDER BY n DESC LIMIT 1000
 ) l WHERE used < @budget::bigint ORDER BY n;
 
--- name: WorkerTouch :exec
-INSERT INTO workers (id, workspace_id, runtimes, seen_at)
-SELECT t.id, @workspace_id::text, coalesce(@runtimes::text[], '{}'), now() FROM tokens t WHERE t.id = @id FOR KEY SHARE
-ON CONFLICT (id) DO UPDATE SET seen_at = now(), runtimes = coalesce(@runtimes::text[], workers.runtimes);
-
--- name: WorkerList :many
-SELECT w.id, t.name, t.person_id AS owner, t.shared, w.runtimes,
-    (w.seen_at > now() - sqlc.arg(online_ms)::bigint * interval '1 millisecond')::boolean AS online, w.seen_at
-FROM workers w JOIN tokens t ON t.id = w.id
-WHERE w.workspace_id = @workspace_id
-ORDER BY t.created_at;
+-- The start of each session's last line that is neither blank nor a tool's output.
+-- name: LogLatest :many
+SELECT s.item_id::text AS item_id, l.line::text AS line
+FROM (SELECT unnest(@item_id::text[]) AS item_id, unnest(@epoch::integer[]) AS epoch) s
+CROSS JOIN LATERAL (
+    SELECT line FROM (
+        SELECT n, left(line, 200) AS line FROM log_lines
+        WHERE workspace_id = @workspace_id AND log_lines.item_id = s.item_id AND log_lines.epoch = s.epoch
+        ORDER BY n DESC LIMIT 300
+    ) tail WHERE btrim(line) <> '' AND NOT starts_with(line, @output::text)
+    ORDER BY n DESC LIMIT 1
+) l;

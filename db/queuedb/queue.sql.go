@@ -35,6 +35,50 @@ func (q *Queries) LogAppend(ctx context.Context, arg LogAppendParams) error {
 	return err
 }
 
+const logLatest = `-- name: LogLatest :many
+SELECT s.item_id::text AS item_id, l.line::text AS line
+FROM (SELECT unnest($1::text[]) AS item_id, unnest($2::integer[]) AS epoch) s
+CROSS JOIN LATERAL (
+    SELECT line FROM (
+        SELECT n, left(line, 200) AS line FROM log_lines
+        WHERE workspace_id = $3 AND log_lines.item_id = s.item_id AND log_lines.epoch = s.epoch
+        ORDER BY n DESC LIMIT 300
+    ) tail WHERE btrim(line) <> '' AND NOT starts_with(line, $4::text)
+    ORDER BY n DESC LIMIT 1
+) l
+`
+
+type LogLatestRow struct {
+	ItemID string
+	Line   string
+}
+
+// The start of each session's last line that is neither blank nor a tool's output.
+func (q *Queries) LogLatest(ctx context.Context, itemID []string, epoch []int, workspaceID string, output string) ([]LogLatestRow, error) {
+	rows, err := q.db.Query(ctx, logLatest,
+		itemID,
+		epoch,
+		workspaceID,
+		output,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LogLatestRow
+	for rows.Next() {
+		var i LogLatestRow
+		if err := rows.Scan(&i.ItemID, &i.Line); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const logRead = `-- name: LogRead :many
 SELECT n, line FROM (
     SELECT n, line, sum(octet_length(line)) OVER (ORDER BY n) - octet_length(line) AS used
@@ -133,45 +177,51 @@ func (q *Queries) LogTail(ctx context.Context, arg LogTailParams) ([]LogTailRow,
 }
 
 const queueHead = `-- name: QueueHead :many
-SELECT i.id, i.runtime::text
-FROM project_ranks p
-CROSS JOIN LATERAL (
-    SELECT id, priority, answered, born,
-        CASE WHEN items.runtime = 'auto' AND p.runtime <> '' THEN p.runtime ELSE items.runtime END AS runtime
-    FROM items
-    WHERE items.workspace_id = $1 AND queued AND project = p.slug AND due_at <= $2
-        AND ($3::boolean OR host = $4)
-        AND CASE WHEN items.runtime = 'auto' AND p.runtime <> '' THEN p.runtime ELSE items.runtime END = ANY($5::text[])
-    ORDER BY priority, answered DESC, born
-    LIMIT $6::integer
-) i
-WHERE p.workspace_id = $1
-ORDER BY i.priority > 0, p.rank, i.priority, i.answered DESC, i.born
-LIMIT $6::integer
+SELECT head.id, head.sample::text AS sample,
+    EXISTS (SELECT FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = head.id) AS ran
+FROM (
+    SELECT i.id, k.sample, k.first, k.rank, i.priority, i.answered, i.born
+    FROM (SELECT unnest($2::text[]) AS sample, unnest($3::integer[]) AS rank,
+        unnest($4::boolean[]) AS first, unnest($5::timestamptz[]) AS queued_by) k
+    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
+    CROSS JOIN LATERAL (
+        SELECT t.id, t.priority, t.answered, t.born FROM items t
+        WHERE t.workspace_id = $1 AND t.queued AND t.due_at <= $6 AND (t.last_worker = '' OR t.queued_at <= k.queued_by)
+            AND (t.project, t.host, t.runtime, t.labels, t.last_worker) = (l.project, l.host, l.runtime, l.labels, l.last_worker)
+        ORDER BY t.priority, t.answered DESC, t.born
+        LIMIT $7::integer
+    ) i
+    ORDER BY NOT k.first, i.priority > 0, k.rank, i.priority, i.answered DESC, i.born
+    LIMIT $7::integer
+) head
+ORDER BY NOT head.first, head.priority > 0, head.rank, head.priority, head.answered DESC, head.born
 `
 
 type QueueHeadParams struct {
 	WorkspaceID string
+	Sample      []string
+	Rank        []int
+	First       []bool
+	QueuedBy    []time.Time
 	Now         time.Time
-	Shared      bool
-	Host        string
-	Runtimes    []string
 	Most        int
 }
 
 type QueueHeadRow struct {
-	ID       string
-	IRuntime string
+	ID     string
+	Sample string
+	Ran    bool
 }
 
-// The head of each project's queue, merged into the one order.
+// The heads of some lines, each named by one of its tasks, merged into the one order.
 func (q *Queries) QueueHead(ctx context.Context, arg QueueHeadParams) ([]QueueHeadRow, error) {
 	rows, err := q.db.Query(ctx, queueHead,
 		arg.WorkspaceID,
+		arg.Sample,
+		arg.Rank,
+		arg.First,
+		arg.QueuedBy,
 		arg.Now,
-		arg.Shared,
-		arg.Host,
-		arg.Runtimes,
 		arg.Most,
 	)
 	if err != nil {
@@ -181,7 +231,80 @@ func (q *Queries) QueueHead(ctx context.Context, arg QueueHeadParams) ([]QueueHe
 	var items []QueueHeadRow
 	for rows.Next() {
 		var i QueueHeadRow
-		if err := rows.Scan(&i.ID, &i.IRuntime); err != nil {
+		if err := rows.Scan(&i.ID, &i.Sample, &i.Ran); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const queueLines = `-- name: QueueLines :many
+WITH RECURSIVE line AS (
+    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    WHERE i.workspace_id = $2 AND i.queued
+    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1)
+    UNION ALL
+    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker FROM line l CROSS JOIN LATERAL (
+        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+        WHERE i.workspace_id = $2 AND i.queued
+            AND (i.project, i.host, i.runtime, i.labels, i.last_worker) < (l.project, l.host, l.runtime, l.labels, l.last_worker)
+        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1
+    ) n
+)
+SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
+    coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
+    coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
+    coalesce(f.version, 0)::bigint AS version,
+    (CASE WHEN f.counted_from >= $1::timestamptz THEN f.sessions ELSE 0 END)::bigint AS sessions_today
+FROM line
+LEFT JOIN projects p ON p.workspace_id = $2 AND p.slug = line.project
+LEFT JOIN fleets f ON f.workspace_id = $2
+`
+
+type QueueLinesRow struct {
+	ID             string
+	Project        string
+	Host           string
+	Runtime        string
+	Labels         []string
+	LastWorker     string
+	Rank           int
+	Repo           string
+	ProjectRuntime string
+	ProjectLabels  []string
+	Version        int64
+	SessionsToday  int64
+}
+
+// One task of each line, found by skipping through the index. It goes backwards,
+// since the front of a line is littered with the entries of tasks that have left.
+func (q *Queries) QueueLines(ctx context.Context, midnight time.Time, workspaceID string) ([]QueueLinesRow, error) {
+	rows, err := q.db.Query(ctx, queueLines, midnight, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []QueueLinesRow
+	for rows.Next() {
+		var i QueueLinesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Project,
+			&i.Host,
+			&i.Runtime,
+			&i.Labels,
+			&i.LastWorker,
+			&i.Rank,
+			&i.Repo,
+			&i.ProjectRuntime,
+			&i.ProjectLabels,
+			&i.Version,
+			&i.SessionsToday,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -235,7 +358,7 @@ func (q *Queries) SessionGet(ctx context.Context, workspaceID string, itemID str
 }
 
 const sessionList = `-- name: SessionList :many
-SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at FROM sessions
+SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost FROM sessions
 WHERE workspace_id = $1 AND item_id = $2
 ORDER BY epoch
 `
@@ -248,6 +371,8 @@ type SessionListRow struct {
 	Cause      string
 	StartedAt  time.Time
 	EndedAt    *time.Time
+	Tokens     *int64
+	Cost       *float64
 }
 
 func (q *Queries) SessionList(ctx context.Context, workspaceID string, itemID string) ([]SessionListRow, error) {
@@ -267,6 +392,8 @@ func (q *Queries) SessionList(ctx context.Context, workspaceID string, itemID st
 			&i.Cause,
 			&i.StartedAt,
 			&i.EndedAt,
+			&i.Tokens,
+			&i.Cost,
 		); err != nil {
 			return nil, err
 		}
@@ -310,8 +437,43 @@ func (q *Queries) SessionListLapsed(ctx context.Context, leaseMs int64) ([]Sessi
 	return items, nil
 }
 
+const sessionListVerdicts = `-- name: SessionListVerdicts :many
+SELECT item_id, (state = 'failed' AND coalesce(tokens, 0) = 0 AND ended_at - started_at < interval '30 seconds')::boolean AS at_start
+FROM sessions
+WHERE workspace_id = $1 AND started_at > now() - interval '10 minutes'
+    AND worker_id = $2 AND runtime = $3 AND state IN ('done', 'failed')
+ORDER BY started_at DESC LIMIT 20
+`
+
+type SessionListVerdictsRow struct {
+	ItemID  string
+	AtStart bool
+}
+
+// A worker's latest verdicts with one runtime, newest first.
+func (q *Queries) SessionListVerdicts(ctx context.Context, workspaceID string, workerID string, runtime string) ([]SessionListVerdictsRow, error) {
+	rows, err := q.db.Query(ctx, sessionListVerdicts, workspaceID, workerID, runtime)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SessionListVerdictsRow
+	for rows.Next() {
+		var i SessionListVerdictsRow
+		if err := rows.Scan(&i.ItemID, &i.AtStart); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const sessionLockLapsed = `-- name: SessionLockLapsed :many
-SELECT EXISTS (SELECT FROM log_lines l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch = s.epoch) AS logged
+SELECT (EXISTS (SELECT FROM log_lines l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch = s.epoch)
+    OR EXISTS (SELECT FROM checkpoints c WHERE c.workspace_id = s.workspace_id AND c.item_id = s.item_id AND c.epoch = s.epoch))::boolean AS logged
 FROM sessions s
 WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.epoch = $3
     AND s.state = 'running' AND s.renewed_at < $4
@@ -344,22 +506,86 @@ func (q *Queries) SessionLockLapsed(ctx context.Context, workspaceID string, ite
 	return items, nil
 }
 
-const sessionRenew = `-- name: SessionRenew :execrows
-UPDATE sessions SET renewed_at = now()
-WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3 AND worker_id = $4 AND state = 'running'
+const sessionMarkCapped = `-- name: SessionMarkCapped :exec
+UPDATE sessions SET capped = true WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
 `
 
-func (q *Queries) SessionRenew(ctx context.Context, workspaceID string, itemID string, epoch int, workerID string) (int64, error) {
-	result, err := q.db.Exec(ctx, sessionRenew,
-		workspaceID,
-		itemID,
-		epoch,
-		workerID,
+func (q *Queries) SessionMarkCapped(ctx context.Context, workspaceID string, itemID string, epoch int) error {
+	_, err := q.db.Exec(ctx, sessionMarkCapped, workspaceID, itemID, epoch)
+	return err
+}
+
+const sessionMeter = `-- name: SessionMeter :exec
+UPDATE sessions SET tokens = greatest(tokens, $1::bigint), cost = greatest(cost, $2::float8)
+WHERE workspace_id = $3 AND item_id = $4 AND epoch = $5 AND worker_id = $6
+`
+
+type SessionMeterParams struct {
+	Tokens      int64
+	Cost        *float64
+	WorkspaceID string
+	ItemID      string
+	Epoch       int
+	WorkerID    string
+}
+
+func (q *Queries) SessionMeter(ctx context.Context, arg SessionMeterParams) error {
+	_, err := q.db.Exec(ctx, sessionMeter,
+		arg.Tokens,
+		arg.Cost,
+		arg.WorkspaceID,
+		arg.ItemID,
+		arg.Epoch,
+		arg.WorkerID,
+	)
+	return err
+}
+
+const sessionRenew = `-- name: SessionRenew :many
+UPDATE sessions SET renewed_at = now(), metered_at = now(),
+    worked = worked + least(now() - coalesce(metered_at, started_at), $1::bigint * interval '1 millisecond')
+WHERE workspace_id = $2 AND item_id = $3 AND epoch = $4 AND worker_id = $5 AND state = 'running'
+RETURNING coalesce(tokens, -1)::bigint AS tokens, coalesce(cost, -1)::float8 AS cost
+`
+
+type SessionRenewParams struct {
+	LeaseMs     int64
+	WorkspaceID string
+	ItemID      string
+	Epoch       int
+	WorkerID    string
+}
+
+type SessionRenewRow struct {
+	Tokens int64
+	Cost   float64
+}
+
+// Time beyond a lease is not counted as work: the worker was asleep, or its agent suspended.
+func (q *Queries) SessionRenew(ctx context.Context, arg SessionRenewParams) ([]SessionRenewRow, error) {
+	rows, err := q.db.Query(ctx, sessionRenew,
+		arg.LeaseMs,
+		arg.WorkspaceID,
+		arg.ItemID,
+		arg.Epoch,
+		arg.WorkerID,
 	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []SessionRenewRow
+	for rows.Next() {
+		var i SessionRenewRow
+		if err := rows.Scan(&i.Tokens, &i.Cost); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const sessionRotate = `-- name: SessionRotate :exec
@@ -377,59 +603,30 @@ func (q *Queries) SessionRotate(ctx context.Context, tokenHash []byte, workspace
 	return err
 }
 
-const workerList = `-- name: WorkerList :many
-SELECT w.id, t.name, t.person_id AS owner, t.shared, w.runtimes,
-    (w.seen_at > now() - $1::bigint * interval '1 millisecond')::boolean AS online, w.seen_at
-FROM workers w JOIN tokens t ON t.id = w.id
-WHERE w.workspace_id = $2
-ORDER BY t.created_at
+const taskUsage = `-- name: TaskUsage :one
+SELECT coalesce(sum(minutes), 0)::float8 AS minutes, count(*) AS sessions,
+    coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost
+FROM session_usage u
+WHERE u.workspace_id = $1 AND u.item_id = $2
+    AND u.epoch > (SELECT coalesce(max(s.epoch), 0) FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.capped)
 `
 
-type WorkerListRow struct {
-	ID       string
-	Name     string
-	Owner    string
-	Shared   bool
-	Runtimes []string
-	Online   bool
-	SeenAt   time.Time
+type TaskUsageRow struct {
+	Minutes  float64
+	Sessions int64
+	Tokens   int64
+	Cost     float64
 }
 
-func (q *Queries) WorkerList(ctx context.Context, onlineMs int64, workspaceID string) ([]WorkerListRow, error) {
-	rows, err := q.db.Query(ctx, workerList, onlineMs, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []WorkerListRow
-	for rows.Next() {
-		var i WorkerListRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.Owner,
-			&i.Shared,
-			&i.Runtimes,
-			&i.Online,
-			&i.SeenAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const workerTouch = `-- name: WorkerTouch :exec
-INSERT INTO workers (id, workspace_id, runtimes, seen_at)
-SELECT t.id, $1::text, coalesce($2::text[], '{}'), now() FROM tokens t WHERE t.id = $3 FOR KEY SHARE
-ON CONFLICT (id) DO UPDATE SET seen_at = now(), runtimes = coalesce($2::text[], workers.runtimes)
-`
-
-func (q *Queries) WorkerTouch(ctx context.Context, workspaceID string, runtimes []string, iD string) error {
-	_, err := q.db.Exec(ctx, workerTouch, workspaceID, runtimes, iD)
-	return err
+// What a task has used since a cap last stopped it.
+func (q *Queries) TaskUsage(ctx context.Context, workspaceID string, itemID string) (TaskUsageRow, error) {
+	row := q.db.QueryRow(ctx, taskUsage, workspaceID, itemID)
+	var i TaskUsageRow
+	err := row.Scan(
+		&i.Minutes,
+		&i.Sessions,
+		&i.Tokens,
+		&i.Cost,
+	)
+	return i, err
 }

@@ -10,6 +10,11 @@ func (c *Client) ReportStatus(ctx context.Context, in WorkerStatus) (Orders, err
 	return call[Orders](ctx, c, request{method: http.MethodPut, url: c.Endpoint("worker", "status"), body: in})
 }
 
+// Orders gives what ReportStatus would, without replacing the worker's status.
+func (c *Client) Orders(ctx context.Context) (Orders, error) {
+	return call[Orders](ctx, c, request{method: http.MethodGet, url: c.Endpoint("worker", "orders")})
+}
+
 // SetWorkerMode pauses, drains or resumes a worker.
 func (c *Client) SetWorkerMode(ctx context.Context, id string, mode WorkerMode) error {
 	_, err := call[struct{}](ctx, c, request{method: http.MethodPatch, url: c.Endpoint("workers", id), body: WorkerPatch{Mode: mode}})

@@ -1,26 +1,27 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/queuedb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/checkpoint"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/roster"
 	"github.com/intray/intray/server/stream"
 )
 
 // The ways in which one try at a claim comes to nothing. As refusals, they are not kept for replay.
 var (
 	errNoWork    = api.Refuse(http.StatusNoContent, "Nothing is queued for this worker.")
+	errLeaving   = api.Refuse(http.StatusNoContent, "This worker is shutting down.")
+	errCapped    = api.Conflict("The task has reached a cap.")
 	errOvertaken = api.Conflict("The task changed while it was being claimed.")
 	errSpent     = api.Conflict("The session that this Idempotency-Key claimed is over.")
 )
@@ -39,30 +40,15 @@ func (s *Service) Claim(ctx context.Context, who auth.Principal, in api.ClaimReq
 			return nil, err
 		}
 	}
-	c := &claimant{who: who, runtimes: in.Runtimes, secret: auth.NewToken(auth.KindSession).Secret}
-	var got claimed
-	err := s.Hub.Await(ctx, who, stream.TopicQueue, time.Duration(in.Wait)*time.Second, func(ctx context.Context) (bool, time.Duration, error) {
-		err := s.touch(ctx, who, in.Runtimes)
-		for try := err == nil; try; try = errors.Is(err, errOvertaken) {
-			got, err = ledger.Do(ctx, s.Ledger, who, ledger.Command[claimed]{Prepare: c.choose, Decide: c.take, Replay: c.takeAgain})
-		}
-		if errors.Is(err, errNoWork) {
-			return false, c.lookAgain, nil
-		}
-		return true, 0, err
-	})
-	if errors.Is(err, errSpent) {
+	c := &claimant{Service: s, who: who, runtimes: in.Runtimes, secret: auth.NewToken(auth.KindSession).Secret}
+	err := s.Hub.Await(ctx, who, stream.TopicQueue, time.Duration(in.Wait)*time.Second, c.try)
+	if errors.Is(err, errSpent) || errors.Is(err, errLeaving) {
 		return nil, nil
 	}
-	if err != nil || got.task == nil {
+	if err != nil || c.got.task == nil {
 		return nil, err
 	}
-	claim := &api.Claim{
-		ID: got.Session, Item: got.task.View(), Epoch: got.task.Epoch, Token: c.secret,
-		Runtime: got.task.Session.Runtime, LeaseMS: s.Lease.Milliseconds(),
-	}
-	claim.Brief, claim.Project, err = s.brief(ctx, who, got.task)
-	return claim, err
+	return c.handOver(ctx)
 }
 
 // claimed is a claim's outcome. Only the session's id is kept for replay.
@@ -73,57 +59,47 @@ type claimed struct {
 
 // claimant is a worker's claim as a command.
 type claimant struct {
+	*Service
 	who      auth.Principal
 	runtimes []string
 	secret   string // of the session's token
 
-	chosen    queuedb.QueueHeadRow
-	lookAgain time.Duration
+	fleet           roster.Roster
+	chosen, runtime string
+	lookAgain       time.Duration
+	got             claimed
 }
 
-// choose reserves the first task of the queue that no other claim in the batch has.
-func (c *claimant) choose(ctx context.Context, b *ledger.Batch) error {
-	params := queuedb.QueueHeadParams{WorkspaceID: b.WorkspaceID, Now: b.Now, Shared: c.who.Shared, Runtimes: takes(c.runtimes), Most: b.Commands}
-	if !c.who.Shared {
-		params.Host = c.who.PersonID
+func (c *claimant) try(ctx context.Context) (done bool, again time.Duration, err error) {
+	if err := c.touch(ctx, c.who, c.runtimes); err != nil {
+		return true, 0, err
 	}
-	head, err := ledger.Memo(b, fmt.Sprint("queue ", params.Host, params.Runtimes), func() ([]queuedb.QueueHeadRow, error) {
-		return queuedb.New(b.DB).QueueHead(ctx, params)
-	})
-	if err != nil {
-		return fmt.Errorf("read the queue: %w", err)
-	}
-	reserved, _ := ledger.Memo(b, "reserved", func() (map[string]bool, error) { return map[string]bool{}, nil })
-	for _, c.chosen = range head {
-		if !reserved[c.chosen.ID] {
-			reserved[c.chosen.ID] = true
-			b.Want(c.chosen.ID)
-			return nil
+	for {
+		c.got, err = ledger.Do(ctx, c.Ledger, c.who, ledger.Command[claimed]{Prepare: c.choose, Decide: c.take, Replay: c.takeAgain})
+		switch {
+		case errors.Is(err, errNoWork):
+			return false, c.lookAgain, nil
+		case errors.Is(err, errCapped):
+			if err := c.halt(ctx, c.who.WorkspaceID, c.fleet.Caps.Task, c.chosen); err != nil {
+				return true, 0, err
+			}
+		case !errors.Is(err, errOvertaken):
+			return true, 0, err
 		}
 	}
-
-	due, err := ledger.Memo(b, "next due", func() ([]time.Time, error) { return queuedb.New(b.DB).QueueNextDue(ctx, b.WorkspaceID, b.Now) })
-	if err != nil {
-		return fmt.Errorf("read when a session is due: %w", err)
-	}
-	c.lookAgain = touchEvery
-	if len(due) > 0 {
-		c.lookAgain = min(c.lookAgain, due[0].Sub(b.Now))
-	}
-	return errNoWork
 }
 
 func (c *claimant) take(b *ledger.Batch) (claimed, error) {
-	id, runtime := c.chosen.ID, c.chosen.IRuntime
-	if b.Changed(id) {
+	if b.Changed(c.chosen) {
 		return claimed{}, errOvertaken
 	}
-	if runtime == api.RuntimeAuto {
-		runtime = cmp.Or(firstAgent(c.runtimes), runtime)
+	err := b.Claim(c.chosen, item.Holder{Worker: access.Actor(c.who), Shared: c.who.Shared, Runtime: c.runtime, TokenHash: auth.Hash(c.secret)})
+	if err != nil {
+		return claimed{}, err
 	}
-	err := b.Claim(id, item.Holder{Worker: access.Actor(c.who), Shared: c.who.Shared, Runtime: runtime, TokenHash: auth.Hash(c.secret)})
-	task := b.Items[id]
-	return claimed{Session: item.SessionID(id, task.Epoch), task: task}, err
+	countSession(b)
+	task := b.Items[c.chosen]
+	return claimed{Session: item.SessionID(task.ID, task.Epoch), task: task}, nil
 }
 
 // takeAgain serves a worker that never got the reply to its claim: the same session, with a new token.
@@ -138,22 +114,25 @@ func (c *claimant) takeAgain(ctx context.Context, b *ledger.Batch, first claimed
 	b.Effect(func(ctx context.Context) error {
 		return queuedb.New(b.DB).SessionRotate(ctx, auth.Hash(c.secret), b.WorkspaceID, session.task, session.epoch)
 	})
-	return first, nil
+	var err error
+	c.fleet, err = c.Rosters.Get(ctx, b.DB, b.WorkspaceID)
+	return first, err
 }
 
-// takes lists the runtimes of the tasks that a worker can run: its own, and auto if it has an agent CLI.
-func takes(runtimes []string) []string {
-	if firstAgent(runtimes) == "" {
-		return runtimes
+// handOver gives the worker all that it needs for the session.
+func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
+	task := c.got.task
+	claim := &api.Claim{
+		ID: c.got.Session, Item: task.View(), Epoch: task.Epoch, Token: c.secret,
+		Runtime: task.Session.Runtime, LeaseMS: c.Lease.Milliseconds(), Rests: c.fleet.Rests(c.worker()),
 	}
-	return append(slices.Clone(runtimes), api.RuntimeAuto)
-}
-
-func firstAgent(runtimes []string) string {
-	for _, agent := range api.AgentRuntimes() {
-		if slices.Contains(runtimes, agent) {
-			return agent
-		}
+	var err error
+	if claim.Brief, claim.Project, err = c.brief(ctx, c.who, task); err != nil || task.Epoch == 1 {
+		return claim, err
 	}
-	return ""
+	stored, err := checkpoint.Latest(ctx, c.Pool, c.who.WorkspaceID, task.ID)
+	if stored != nil {
+		claim.Checkpoint = &stored.Checkpoint
+	}
+	return claim, err
 }

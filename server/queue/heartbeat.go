@@ -17,8 +17,8 @@ import (
 // maxNews bounds the answers in one reply; the next heartbeat brings the rest.
 const maxNews = 10
 
-// Heartbeat renews a session's lease and waits for answers or a stop. The
-// renewal is one update outside the ledger.
+// Heartbeat renews a session's lease and waits for answers, a stop or a
+// release. The renewal is one update outside the ledger.
 func (s *Service) Heartbeat(ctx context.Context, who auth.Principal, id string, in api.Heartbeat) (api.News, error) {
 	news := api.News{Answers: []api.Answer{}}
 	if err := access.Check(who, access.Work); err != nil {
@@ -45,7 +45,9 @@ func (s *Service) Heartbeat(ctx context.Context, who auth.Principal, id string, 
 		}
 		var held time.Duration
 		fresh, held = unsent(task, now, in.Seen)
-		return fresh != nil, held, nil
+		fleet, err := s.Rosters.Get(ctx, s.Pool, who.WorkspaceID)
+		news.Release = fleet.Release(who.ID, task.Briefed().Project)
+		return fresh != nil || news.Release != "", held, err
 	})
 	if err != nil {
 		return news, err
@@ -57,18 +59,21 @@ func (s *Service) Heartbeat(ctx context.Context, who auth.Principal, id string, 
 	return news, err
 }
 
-// report renews the lease, or takes a lost session back, and records what was delivered.
+// report renews the lease, or takes a lost session back, and records what was delivered and used.
 func (s *Service) report(ctx context.Context, who auth.Principal, session session, in api.Heartbeat) error {
-	renewed, err := queuedb.New(s.Pool).SessionRenew(ctx, who.WorkspaceID, session.task, session.epoch, who.ID)
+	metered, err := queuedb.New(s.Pool).SessionRenew(ctx, queuedb.SessionRenewParams{
+		WorkspaceID: who.WorkspaceID, ItemID: session.task, Epoch: session.epoch, WorkerID: who.ID, LeaseMs: s.Lease.Milliseconds(),
+	})
 	if err != nil {
 		return fmt.Errorf("renew a lease: %w", err)
 	}
-	if renewed == 0 {
+	renewed := len(metered) > 0
+	if !renewed {
 		if _, err := session.state(ctx, s.Pool, who); err != nil {
 			return err
 		}
 	}
-	retake := renewed == 0 && in.Retake
+	retake := !renewed && in.Retake
 	if retake || len(in.Delivered) > 0 {
 		_, err = ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
 			Items:      []string{session.task},
@@ -87,6 +92,15 @@ func (s *Service) report(ctx context.Context, who auth.Principal, session sessio
 		if err != nil {
 			return err
 		}
+	}
+	if used := in.Usage; used != nil && (!renewed || used.Tokens > metered[0].Tokens || used.Cost != nil && *used.Cost > metered[0].Cost) {
+		if err := session.meter(ctx, s.Pool, who, *used); err != nil {
+			return err
+		}
+		s.Announce(who.WorkspaceID, session.task)
+	}
+	if err := s.guard(ctx, who.WorkspaceID, session.task); err != nil {
+		return err
 	}
 	return s.touch(ctx, who, nil)
 }

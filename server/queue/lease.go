@@ -33,6 +33,7 @@ func (s *Service) Run(ctx context.Context) {
 			s.Logger.Warn("Could not check leases", "error", err)
 		}
 		s.presence.forget(now)
+		s.Rosters.Forget()
 		select {
 		case <-ctx.Done():
 			return

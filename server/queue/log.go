@@ -33,6 +33,7 @@ func (s *Service) WriteLog(ctx context.Context, who auth.Principal, id string, i
 	if err != nil {
 		return fmt.Errorf("store log lines: %w", err)
 	}
+	s.Announce(who.WorkspaceID, session.task)
 	return nil
 }
 

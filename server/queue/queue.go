@@ -1,5 +1,5 @@
 // Package queue hands sessions to workers and follows them: claims, leases,
-// heartbeats, logs and finishes.
+// heartbeats, logs, finishes, and the guards on each.
 package queue
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/roster"
 	"github.com/intray/intray/server/stream"
 )
 
@@ -27,7 +28,10 @@ type Service struct {
 	Hub    *stream.Hub
 	Logger *slog.Logger
 	Lease  time.Duration
+	// Announce tells browsers of a task's new log or usage or, with no task, that the fleet has changed. It must not block.
+	Announce func(workspaceID, task string)
 
+	Rosters  roster.Cache
 	presence presence
 }
 
@@ -95,6 +99,9 @@ func (s *Service) Sessions(ctx context.Context, who auth.Principal, id string) (
 		sessions[i] = api.Session{
 			ID: item.SessionID(id, row.Epoch), State: api.State(row.State), Epoch: row.Epoch,
 			Worker: row.WorkerName, Runtime: row.Runtime, Cause: row.Cause, StartedAt: row.StartedAt.UTC(),
+		}
+		if row.Tokens != nil {
+			sessions[i].Usage = &api.Usage{Tokens: *row.Tokens, Cost: row.Cost}
 		}
 		if row.EndedAt != nil {
 			sessions[i].EndedAt = row.EndedAt.UTC()

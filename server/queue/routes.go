@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -14,19 +15,19 @@ type logInput struct {
 	api.LogQuery
 }
 
-// Routes adds the session and worker calls to the API.
+// Routes adds the session calls to the API.
 func (s *Service) Routes(a *route.API) {
 	route.AddReply(a, route.Call{Name: "claim-session", Route: "POST /w/{workspace}/sessions/claim", Summary: "Claim a session", Also: http.StatusNoContent},
-		func(ctx context.Context, who auth.Principal, in *struct{ Body api.ClaimRequest }) (*route.Reply[*api.Claim], error) {
-			claim, err := s.Claim(ctx, who, in.Body)
+		func(ctx context.Context, who auth.Principal, in *struct{ Body *api.ClaimRequest }) (*route.Reply[*api.Claim], error) {
+			claim, err := s.Claim(ctx, who, *cmp.Or(in.Body, &api.ClaimRequest{}))
 			if claim == nil {
 				return &route.Reply[*api.Claim]{Status: http.StatusNoContent}, err
 			}
 			return &route.Reply[*api.Claim]{Status: http.StatusOK, Body: claim}, err
 		})
 	route.Add(a, route.Call{Name: "heartbeat", Route: "POST /w/{workspace}/sessions/{id}/heartbeat", Summary: "Renew a lease and wait for news"},
-		func(ctx context.Context, who auth.Principal, in *route.Write[api.Heartbeat]) (api.News, error) {
-			return s.Heartbeat(ctx, who, in.ID, in.Body)
+		func(ctx context.Context, who auth.Principal, in *route.Write[*api.Heartbeat]) (api.News, error) {
+			return s.Heartbeat(ctx, who, in.ID, *cmp.Or(in.Body, &api.Heartbeat{}))
 		})
 	route.AddEmpty(a, route.Call{Name: "write-log", Route: "POST /w/{workspace}/sessions/{id}/log", Summary: "Add to a session's log"},
 		func(ctx context.Context, who auth.Principal, in *route.Write[api.Log]) error {
@@ -43,9 +44,5 @@ func (s *Service) Routes(a *route.API) {
 	route.Add(a, route.Call{Name: "list-sessions", Route: "GET /w/{workspace}/items/{id}/sessions", Summary: "List a task's sessions"},
 		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Sessions, error) {
 			return s.Sessions(ctx, who, in.ID)
-		})
-	route.Add(a, route.Call{Name: "list-workers", Route: "GET /w/{workspace}/workers", Summary: "List workers"},
-		func(ctx context.Context, who auth.Principal, _ *struct{}) (api.Workers, error) {
-			return s.Workers(ctx, who)
 		})
 }

@@ -2,21 +2,16 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"sync"
-	"time"
 
 	"github.com/intray/intray/auth"
-	"github.com/intray/intray/db/queuedb"
+	"github.com/intray/intray/db/fleetdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
-)
-
-const (
-	touchEvery = 20 * time.Second // how often a worker's calls are written down
-	onlineFor  = 3 * touchEvery
+	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/roster"
+	"github.com/intray/intray/server/stream"
 )
 
 // Workers lists the workers that have called in.
@@ -24,64 +19,71 @@ func (s *Service) Workers(ctx context.Context, who auth.Principal) (api.Workers,
 	if err := access.Check(who, access.Read); err != nil {
 		return api.Workers{}, err
 	}
-	workers, err := s.workers(ctx, who.WorkspaceID)
-	return api.Workers{Workers: workers}, err
-}
-
-func (s *Service) workers(ctx context.Context, workspaceID string) ([]api.Worker, error) {
-	rows, err := queuedb.New(s.Pool).WorkerList(ctx, onlineFor.Milliseconds(), workspaceID)
+	fleet, err := roster.Read(ctx, s.Pool, who.WorkspaceID)
 	if err != nil {
-		return nil, fmt.Errorf("list workers: %w", err)
+		return api.Workers{}, err
 	}
-	workers := make([]api.Worker, len(rows))
-	for i, row := range rows {
-		workers[i] = api.Worker{ID: row.ID, Name: row.Name, Owner: row.Owner, Shared: row.Shared, Runtimes: row.Runtimes, Online: row.Online, SeenAt: row.SeenAt}
+	running, err := fleetdb.New(s.Pool).SessionListRunning(ctx, who.WorkspaceID)
+	if err != nil {
+		return api.Workers{}, fmt.Errorf("list the running sessions: %w", err)
 	}
-	return workers, nil
+	busy := map[string]int{}
+	for _, session := range running {
+		busy[session.WorkerID]++
+	}
+	workers := make([]api.Worker, len(fleet.Workers))
+	for i, w := range fleet.Workers {
+		w.Online, w.Running, w.Tripped = fleet.Online(w), busy[w.ID], fleet.Tripped(w)
+		for i := range w.Status.Accounts {
+			account := &w.Status.Accounts[i]
+			account.RestUntil = fleet.RestUntil(*account)
+			// Whoever knows an account's id can have a worker of their own rest it.
+			if !who.IsPerson() || w.Owner != who.PersonID && !access.May(who, access.Oversee) {
+				account.ID = ""
+			}
+		}
+		for i := range w.Status.Unreachable {
+			w.Status.Unreachable[i].Repo = "" // it may hold a password
+		}
+		workers[i] = w.Worker
+	}
+	return api.Workers{Workers: workers}, nil
 }
 
-// touch notes that a worker is online. Nil runtimes leave its list as it is.
-func (s *Service) touch(ctx context.Context, worker auth.Principal, runtimes []string) error {
-	if s.presence.current(worker.ID, runtimes) {
-		return nil
+// Change writes to a workspace's holds, caps or workers, in order with its
+// claims. Waiting claims and heartbeats then look again, on every replica.
+func (s *Service) Change(ctx context.Context, who auth.Principal, write func(context.Context, *ledger.Batch) error) error {
+	_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
+		Repeatable: true,
+		Decide: func(b *ledger.Batch) (struct{}, error) {
+			b.Effect(func(ctx context.Context) error {
+				return errors.Join(write(ctx, b), fleetdb.New(b.DB).FleetAdvance(ctx, b.WorkspaceID))
+			})
+			return struct{}{}, nil
+		},
+	})
+	if err != nil {
+		return err
 	}
-	if err := queuedb.New(s.Pool).WorkerTouch(ctx, worker.WorkspaceID, runtimes, worker.ID); err != nil {
-		return fmt.Errorf("note a worker: %w", err)
+	s.wake(ctx, who.WorkspaceID, stream.TopicQueue)
+	s.Announce(who.WorkspaceID, "")
+	running, _ := fleetdb.New(s.Pool).SessionListRunning(ctx, who.WorkspaceID) // if this fails, each learns at its next heartbeat
+	for _, session := range running {
+		s.wake(ctx, who.WorkspaceID, session.ItemID)
 	}
-	s.presence.note(worker.ID, runtimes)
 	return nil
 }
 
-// presence remembers what was lately written down of each worker.
-type presence struct {
-	mu   sync.Mutex
-	last map[string]sighting
-}
-
-type sighting struct {
-	at       time.Time
-	runtimes []string
-}
-
-func (p *presence) current(worker string, runtimes []string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	last, seen := p.last[worker]
-	return seen && (runtimes == nil || last.runtimes != nil && slices.Equal(last.runtimes, runtimes))
-}
-
-func (p *presence) note(worker string, runtimes []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.last == nil {
-		p.last = map[string]sighting{}
+// Refresh follows a write to a worker's own row, and has every replica read it again.
+func (s *Service) Refresh(ctx context.Context, workspaceID string) error {
+	if err := fleetdb.New(s.Pool).FleetAdvance(ctx, workspaceID); err != nil {
+		return fmt.Errorf("raise the fleet's version: %w", err)
 	}
-	p.last[worker] = sighting{time.Now(), runtimes}
+	s.wake(ctx, workspaceID, stream.TopicQueue)
+	s.Announce(workspaceID, "")
+	return nil
 }
 
-// forget drops old sightings, so that each worker's next call is written down again.
-func (p *presence) forget(now time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	maps.DeleteFunc(p.last, func(_ string, last sighting) bool { return now.Sub(last.at) > touchEvery*3/4 })
+func (s *Service) wake(ctx context.Context, workspaceID, topic string) {
+	_ = s.Hub.Wake(ctx, workspaceID, topic) // a long poll that misses it soon looks again by itself
 }

@@ -1,0 +1,110 @@
+package roster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/intray/intray/db/fleetdb"
+	"github.com/intray/intray/server/api"
+)
+
+// keepFor bounds a cached roster's age, since a worker's staying online raises no version.
+const keepFor = 3 * time.Second
+
+// Read gives a workspace's roster as it is now, from the database.
+func Read(ctx context.Context, conn fleetdb.DBTX, workspaceID string) (Roster, error) {
+	return new(Cache).Get(ctx, conn, workspaceID)
+}
+
+// Cache keeps rosters for as long as their versions stand, on whichever replica those rise.
+type Cache struct {
+	mu   sync.Mutex
+	kept map[string]kept
+}
+
+type kept struct {
+	Roster
+	version int64
+	at      time.Time
+}
+
+// Get gives a workspace's roster, usually for the price of reading its version.
+func (c *Cache) Get(ctx context.Context, conn fleetdb.DBTX, workspaceID string) (Roster, error) {
+	head, err := fleetdb.New(conn).FleetVersion(ctx, workspaceID)
+	if err != nil {
+		return Roster{}, fmt.Errorf("read the fleet's version: %w", err)
+	}
+	return c.At(ctx, conn, workspaceID, head.Version, head.Now)
+}
+
+// At is Get for a caller that has just read the version.
+func (c *Cache) At(ctx context.Context, conn fleetdb.DBTX, workspaceID string, version int64, now time.Time) (Roster, error) {
+	c.mu.Lock()
+	k, found := c.kept[workspaceID]
+	c.mu.Unlock()
+	if !found || k.version != version || time.Since(k.at) > keepFor {
+		k = kept{version: version, at: time.Now()}
+		if err := k.load(ctx, fleetdb.New(conn), workspaceID); err != nil {
+			return Roster{}, fmt.Errorf("read the fleet: %w", err)
+		}
+		c.mu.Lock()
+		if c.kept == nil {
+			c.kept = map[string]kept{}
+		}
+		c.kept[workspaceID] = k
+		c.mu.Unlock()
+	}
+	k.Now = now
+	return k.Roster, nil
+}
+
+// Forget drops the rosters that are too old to use.
+func (c *Cache) Forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.kept, func(_ string, k kept) bool { return time.Since(k.at) > keepFor })
+}
+
+func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID string) error {
+	workers, err := q.WorkerList(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	for _, row := range workers {
+		w := Worker{OnlineUntil: row.OnlineUntil, Reports: row.Reports, Worker: api.Worker{
+			ID: row.ID, Name: row.Name, Owner: row.Owner, Shared: row.Shared,
+			Runtimes: row.Runtimes, SeenAt: row.SeenAt.UTC(), Mode: api.WorkerMode(row.Mode),
+		}}
+		if err := json.Unmarshal(row.Status, &w.Status); err != nil {
+			return err
+		}
+		r.Workers = append(r.Workers, w)
+	}
+	holds, err := q.HoldList(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	for _, row := range holds {
+		r.Holds = append(r.Holds, Hold{HoldKind(row.Kind), row.Subject, row.Since, row.Until, row.Detail})
+	}
+	r.Caps = DefaultCaps()
+	caps, err := q.FleetCaps(ctx, workspaceID)
+	if len(caps) == 0 {
+		return err
+	}
+	return json.Unmarshal(caps[0], &r.Caps)
+}
+
+// Put stores the hold. One that exists can only grow longer.
+func (h Hold) Put(ctx context.Context, q *fleetdb.Queries, workspaceID string) error {
+	return q.HoldPut(ctx, fleetdb.HoldPutParams{WorkspaceID: workspaceID, Kind: string(h.Kind), Subject: h.Subject, Until: h.Until, Detail: h.Detail})
+}
+
+// Lift ends the hold, if it exists.
+func (h Hold) Lift(ctx context.Context, q *fleetdb.Queries, workspaceID string) error {
+	return q.HoldDelete(ctx, workspaceID, string(h.Kind), h.Subject)
+}
