@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"path/filepath"
+
+	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/cmd/internal/cli/remote"
@@ -18,64 +19,85 @@ const (
 	localWorkerDir = "local-worker"
 )
 
-// agentFlags says how a worker runs its agents.
-type agentFlags struct {
-	Slots   int               `help:"How many sessions the worker runs at once." default:"2"`
-	Permit  worker.Permit     `help:"The most that agents may do unasked: ask, sandbox or all." enum:"ask,sandbox,all" default:"sandbox"`
-	Command map[string]string `help:"Make a program a runtime. Repeat it for each." placeholder:"NAME=PATH"`
-	PassEnv []string          `help:"A variable that agents get beyond the allow-list. Repeat it for each." placeholder:"NAME"`
-}
-
-func (f agentFlags) validate() error {
-	if f.Slots < 1 {
-		return errors.New("--slots must be at least 1")
-	}
-	return nil
-}
-
-// config sets up a worker in a folder of the data directory. The rest of that
-// directory, and the default one, may hold a server's tokens and database.
-func (f agentFlags) config(dataDir, folder string, log *slog.Logger) worker.Config {
-	hide := []string{dataDir}
-	if usual, err := datadir.Resolve(""); err == nil && usual != dataDir {
-		hide = append(hide, usual)
-	}
-	return worker.Config{
-		DataDir: filepath.Join(dataDir, folder), Hide: hide,
-		Slots: f.Slots, Permit: f.Permit, Commands: f.Command, PassEnv: f.PassEnv, Log: log,
-	}
-}
-
-type workerCommand struct {
-	remote.Target
-	Agents    agentFlags `embed:""`
-	AllowRepo []string   `help:"Clone only repositories that start with this, which may be a local path. Repeat it for each." placeholder:"PREFIX"`
-}
-
-func (c *workerCommand) Validate() error { return c.Agents.validate() }
-
-func (c *workerCommand) Run(ctx context.Context, log *slog.Logger) error {
-	client, err := c.Client()
-	if err != nil {
-		return err
-	}
-	if client.Token == "" {
-		return errors.New("a worker needs a worker token: give --token-file or set INTRAY_TOKEN")
-	}
-	dir, err := datadir.Resolve(c.Data)
-	if err != nil {
-		return err
-	}
-	config := c.Agents.config(dir, workerDir, log)
-	config.URL, config.Workspace, config.Token = client.URL, client.Workspace, client.Token
-	config.AllowRepos = c.AllowRepo
-	if c.TokenFile != "" {
-		config.Hide = append(config.Hide, c.TokenFile)
-	}
-	return worker.Run(ctx, config)
-}
+// A log file is rotated at this size, and so many old ones are kept.
+const (
+	logMegabytes = 10
+	oldLogs      = 5
+)
 
 // workerCommands is the commands for a machine that runs agents.
 type workerCommands struct {
-	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
+	Worker struct {
+		Run       runWorker       `cmd:"" default:"withargs" help:"Run agents on this machine for a server. The word run can be left out."`
+		Install   installWorker   `cmd:"" help:"Run a worker with these flags as a service of this user's."`
+		Uninstall uninstallWorker `cmd:"" help:"Stop and remove that service. Its checkouts stay."`
+	} `cmd:"" help:"Run agents on this machine for a server."`
+	Doctor doctorCommand `cmd:"" help:"Check that this machine can run agents, given a worker's flags."`
+}
+
+// workerFlags says which server a worker serves, and how.
+type workerFlags struct {
+	URL       string     `help:"The server's URL. Defaults to the server running on the data directory." placeholder:"URL"`
+	TokenFile []string   `help:"A file that holds a worker token, in place of INTRAY_TOKEN. Repeat it to serve several workspaces." placeholder:"FILE" sep:"none"`
+	Workspace string     `help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
+	Data      string     `help:"The data directory." placeholder:"DIR" type:"path"`
+	AllowRepo []string   `help:"Clone only repositories that start with this, which may be a local path. Repeat it for each." placeholder:"PREFIX"`
+	Agents    agentFlags `embed:""`
+}
+
+var errNoToken = errors.New("a worker needs a worker token: give --token-file or set INTRAY_TOKEN")
+
+// config gives as much of the configuration as it can, also with an error.
+func (f *workerFlags) config(log *slog.Logger) (worker.Config, error) {
+	dir, err := datadir.Resolve(f.Data)
+	config := f.Agents.config(dir, workerDir, log)
+	config.AllowRepos = f.AllowRepo
+	if err != nil {
+		return config, err
+	}
+	files := []string{""} // which stands for INTRAY_TOKEN
+	if len(f.TokenFile) > 0 {
+		files = expandPaths(f.TokenFile)
+		config.Hide = append(config.Hide, files...)
+	}
+	for i, file := range files {
+		client, err := (&remote.Target{URL: f.URL, TokenFile: file, Data: f.Data}).Client()
+		switch {
+		case err != nil:
+			return config, err
+		case client.Token == "":
+			return config, errNoToken
+		case i == 0:
+			config.URL, config.Workspace, config.Token = client.URL, f.Workspace, client.Token
+		default:
+			config.MoreTokens = append(config.MoreTokens, client.Token)
+		}
+	}
+	return config, nil
+}
+
+type runWorker struct {
+	workerFlags
+	LogFile string `help:"Log to this file, which is rotated, in place of stderr." placeholder:"FILE" type:"path"`
+}
+
+func (c *runWorker) Validate() error { return c.Agents.validate() }
+
+func (c *runWorker) Run(ctx context.Context, log *slog.Logger) error {
+	if c.LogFile != "" {
+		file := &lumberjack.Logger{Filename: c.LogFile, MaxSize: logMegabytes, MaxBackups: oldLogs}
+		defer file.Close()
+		if _, err := file.Write(nil); err != nil {
+			return err
+		}
+		log = slog.New(slog.NewTextHandler(file, nil))
+	}
+	config, err := c.config(log)
+	if err == nil {
+		err = worker.Run(ctx, config)
+	}
+	if err != nil && c.LogFile != "" {
+		log.Error("the worker has stopped", "error", err)
+	}
+	return err
 }

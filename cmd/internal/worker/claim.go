@@ -3,8 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
+	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,46 +12,83 @@ import (
 )
 
 const (
-	// claimWait is the seconds that a claim waits for work, and so how soon the
-	// server learns of a newly installed runtime.
-	claimWait = 10
+	// claimWait is the seconds that a claim waits for work. Workspaces that share
+	// the slots wait for sharedWait, to take turns at a free one.
+	claimWait  = 10
+	sharedWait = 1
 	// claimPace keeps a server that answers at once from being called in a tight loop.
 	claimPace = time.Second
+	// claimGrace is how long a claim outlasts a shutdown. The server ends it on
+	// hearing that the worker is leaving, unless it has just given it a session.
+	claimGrace = 2 * time.Second
 	// touchPoll paces the wait for sessions that are out of touch.
 	touchPoll = 20 * time.Millisecond
 )
 
-// claim waits for a session.
+// claim waits for a slot and a session. The caller frees the slot.
 func (w *worker) claim(ctx context.Context) (*api.Claim, error) {
 	for ctx.Err() == nil {
-		// The same key and request go out until the outcome is known, so that a claim
-		// whose reply was lost is handed over again.
-		server, request, began := w.server.Once(uuid.NewString()), w.offer(), time.Now()
-		var claim *api.Claim
-		err := w.persist(ctx, "claim work", func() (err error) {
-			// After an outage, a claim must not overtake the heartbeat or finish that
-			// would save a session: it would take the same task and fence that session.
-			for w.outOfTouch.Load() > 0 {
-				if !sleep(ctx, touchPoll) {
-					break
-				}
-			}
-			claim, err = server.Claim(ctx, request)
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("claim work: %w", err)
+		select {
+		case w.slots <- struct{}{}:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
 		}
+		began := time.Now()
+		claim, err := w.tryClaim(ctx)
 		if claim != nil {
 			return claim, nil
+		}
+		<-w.slots
+		if err != nil && (api.Final(err) || ctx.Err() != nil) {
+			return nil, fmt.Errorf("claim work: %w", err)
 		}
 		sleep(ctx, claimPace-time.Since(began))
 	}
 	return nil, context.Cause(ctx)
 }
 
+func (w *worker) tryClaim(ctx context.Context) (claim *api.Claim, err error) {
+	// The same key and request go out until the outcome is known, so that a claim
+	// whose reply was lost is handed over again.
+	server, request := w.server.Once(uuid.NewString()), w.offer()
+	claiming, cancel := outlasting(ctx, claimGrace)
+	defer cancel()
+	err = w.persist(claiming, "claim work", func() (err error) {
+		for w.outOfTouch() && sleep(ctx, touchPoll) {
+			continue
+		}
+		if ctx.Err() != nil && w.outOfTouch() {
+			return nil
+		}
+		claim, err = server.Claim(claiming, request)
+		if len(w.MoreTokens) > 0 && api.StatusOf(err) == http.StatusLocked {
+			return nil // an archived workspace must not keep the slot from the others
+		}
+		return err
+	})
+	return claim, err
+}
+
+// outOfTouch reports whether the server may have given up a session that a
+// heartbeat or a finish would still save. After an outage, a claim must not
+// overtake those: it would take the same task and fence that session.
+func (w *worker) outOfTouch() bool {
+	for key := range w.leases.Range {
+		if held, ok := key.(*lease); ok && held.lapsed() {
+			return true
+		}
+	}
+	return w.undelivered.Load() > 0
+}
+
 func (w *worker) offer() api.ClaimRequest {
-	names := slices.AppendSeq([]string{}, maps.Keys(w.runtimes())) // not nil, which would mean claude
-	slices.Sort(names)
-	return api.ClaimRequest{Runtimes: names, Wait: claimWait}
+	request := api.ClaimRequest{Runtimes: []string{}, Wait: claimWait} // not nil, which would mean claude
+	runtimes, _ := w.abilities()
+	for _, runtime := range runtimes {
+		request.Runtimes = append(request.Runtimes, runtime.Name)
+	}
+	if len(w.MoreTokens) > 0 {
+		request.Wait = sharedWait
+	}
+	return request
 }

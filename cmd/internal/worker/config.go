@@ -10,7 +10,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/intray/intray/cmd/internal/worker/account"
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/checkout"
 	"github.com/intray/intray/server/api"
@@ -35,12 +37,26 @@ type Config struct {
 	Slots     int    // sessions at once; defaults to 1
 	Permit    Permit // defaults to PermitSandbox
 
+	// MoreTokens are for further workspaces of the same server, which share the slots.
+	MoreTokens []string
+	Labels     []string
+	Accounts   account.Rules
+
+	Idle            time.Duration // how long an agent may be silent; defaults to 30 minutes
+	ParkAfter       time.Duration // how long a permission request holds a slot; defaults to 15 minutes
+	CheckpointEvery time.Duration // defaults to 30 seconds
+	LookEvery       time.Duration // at logins, runtimes and the disk; defaults to api.StatusEvery
+	MinFree         uint64        // with fewer bytes free on its disk, the worker takes no work
+	// Inhibitor is a program and its arguments, which keep the machine awake until its input ends.
+	Inhibitor []string
+
 	// AllowRepos, if not empty, holds the only prefixes that are cloned.
 	AllowRepos []string
 	// AllowLocalRepos admits paths on this machine beside https and ssh remotes.
 	AllowLocalRepos bool
 
 	Commands map[string]string // runtime names, and the programs that they run
+	ACP      string            // the command line of an agent that speaks the Agent Client Protocol
 	PassEnv  []string          // variables that agents get beyond the allow-list
 	Log      *slog.Logger      // defaults to slog.Default
 
@@ -56,6 +72,10 @@ type Config struct {
 func (c Config) settled() (Config, error) {
 	c.Slots = cmp.Or(c.Slots, 1)
 	c.Permit = cmp.Or(c.Permit, PermitSandbox)
+	c.Idle = cmp.Or(c.Idle, 30*time.Minute)
+	c.ParkAfter = cmp.Or(c.ParkAfter, 15*time.Minute)
+	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, 30*time.Second)
+	c.LookEvery = cmp.Or(c.LookEvery, api.StatusEvery)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	if c.Env == nil {
 		c.Env = os.Environ()
@@ -70,13 +90,25 @@ func (c Config) settled() (Config, error) {
 		return c, errors.New("a worker needs a data directory: pass --data")
 	case c.Slots < 0:
 		return c, fmt.Errorf("a worker can't have %d slots: pass --slots 1 or more", c.Slots)
-	case !slices.Contains([]Permit{PermitAsk, PermitSandbox, PermitAll}, c.Permit):
+	case c.Idle < 0:
+		return c, errors.New("--idle must be a length of time, such as 30m")
+	case c.Workspace != "" && len(c.MoreTokens) > 0:
+		return c, errors.New("each of several tokens has its own workspace: leave out --workspace")
+	case !slices.Contains(permits(), c.Permit):
 		return c, fmt.Errorf("there is no permit %q: choose ask, sandbox or all", c.Permit)
 	}
 	if c.Commands, err = findCommands(c.Commands); err != nil {
 		return c, err
 	}
-	return c, c.repoPolicy().Validate()
+	return c, cmp.Or(c.repoPolicy().Validate(), c.Accounts.Validate(CLIs()))
+}
+
+// Tokens gives one for each workspace.
+func (c Config) Tokens() []string { return slices.Concat([]string{c.Token}, c.MoreTokens) }
+
+func (c Config) accountPool() *account.Pool {
+	host, _ := os.Hostname() // it only tells apart logins that have no id
+	return &account.Pool{CLIs: CLIs(), Env: AgentEnv(c.Env, c.PassEnv), Host: host, Rules: c.Accounts}
 }
 
 func (c Config) repoPolicy() checkout.Policy {

@@ -40,14 +40,11 @@ func openDataDir(path string) (dataDir, error) {
 func (d dataDir) spool() string     { return filepath.Join(d.root, "spool") }
 func (d dataDir) processes() string { return filepath.Join(d.root, "processes") }
 
-// state makes the directory that runtimes keep beside a checkout's.
-func (d dataDir) state(checkoutDir string) (string, error) {
+// beside gives one of a task's directories other than its checkout: its state,
+// attachments or artifacts.
+func (d dataDir) beside(checkoutDir, kind string) string {
 	repo, task := filepath.Split(checkoutDir)
-	dir := filepath.Join(d.root, "state", filepath.Base(repo), task)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", fmt.Errorf("make the task's state directory: %w", err)
-	}
-	return dir, nil
+	return filepath.Join(d.root, kind, filepath.Base(repo), task)
 }
 
 // taskName names a task's directories and branch. An id comes from the server,

@@ -16,7 +16,11 @@ const (
 	// first so that whoever sees the result can read what led to it.
 	logHeadStart = 2 * time.Second
 	// farewell is how long a worker that is shutting down goes on delivering.
-	farewell = 5 * time.Second
+	farewell = 10 * time.Second
+	// stuckRetry paces the tries at a finish on which the server keeps failing.
+	stuckRetry = 15 * time.Second
+	// maxStuck is how many such finishes may wait without holding up other work.
+	maxStuck = 100
 )
 
 // streamLog sends a running session's log until ctx ends or the server refuses it.
@@ -29,14 +33,18 @@ func (w *worker) streamLog(ctx context.Context, entry *spool.Entry) {
 }
 
 // deliver sends a closed entry and removes it. If ctx ends first, or the token
-// is refused, the entry stays for the next run.
-func (w *worker) deliver(ctx context.Context, entry *spool.Entry) {
-	w.outOfTouch.Add(1)
+// is refused, the entry stays for the next run. It calls settled, perhaps more
+// than once, when there is no more reason for other work to wait.
+func (w *worker) deliver(ctx context.Context, entry *spool.Entry, settled func()) {
+	defer settled()
+	if err := w.sendCheckpoint(ctx, entry); err != nil && ctx.Err() == nil {
+		w.Log.Warn("a session's last checkpoint is only on this machine", "session", entry.Session, "error", err)
+	}
 	headStart, cancel := context.WithTimeout(ctx, logHeadStart)
 	_ = entry.SendLog(headStart, w.server) // what is left goes below
 	cancel()
-	err := w.persist(ctx, "report a result", func() error { return entry.SendFinish(ctx, w.server) })
-	w.outOfTouch.Add(-1)
+	err := w.sendFinish(ctx, entry, settled)
+	settled()
 	if !w.isOver(entry, "finish", err) {
 		return
 	}
@@ -47,6 +55,22 @@ func (w *worker) deliver(ctx context.Context, entry *spool.Entry) {
 	if err := entry.Remove(); err != nil {
 		w.Log.Warn("can't clear the spool", "session", entry.Session, "error", err)
 	}
+}
+
+func (w *worker) sendFinish(ctx context.Context, entry *spool.Entry, settled func()) error {
+	send := func() error { return entry.SendFinish(ctx, w.server) }
+	err := w.insist(ctx, "report a result", send)
+	if err == nil || api.Final(err) {
+		return err
+	}
+	defer w.stuck.Add(-1)
+	if w.stuck.Add(1) <= maxStuck {
+		settled()
+	}
+	for err != nil && !api.Final(err) && sleep(ctx, stuckRetry) {
+		err = send()
+	}
+	return err
 }
 
 // isOver reports whether a send that ended with err needs no other try.

@@ -5,13 +5,16 @@ import (
 	"strings"
 )
 
-// agentEnv picks the settings of env that agents get: those that programs need
+// AgentEnv picks the settings of env that agents get: those that programs need
 // in order to run, and those named in pass.
-func agentEnv(env, pass []string) []string {
+func AgentEnv(env, pass []string) []string {
 	allowed := []string{
 		"HOME", "USER", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "LANG", "LANGUAGE",
 		"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CLAUDE_CONFIG_DIR",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
+	}
+	for _, cli := range CLIs() {
+		allowed = append(allowed, cli.HomeVariable)
 	}
 	proxies := []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
 	return slices.DeleteFunc(slices.Clone(env), func(setting string) bool {

@@ -17,6 +17,8 @@ const (
 	firstRetry = 100 * time.Millisecond
 	// maxRetry is well within a lease, so that a returning server hears from us in time.
 	maxRetry = 3 * time.Second
+	// maxFaults is how often a call may fail on a server that is otherwise well.
+	maxFaults = 8
 )
 
 var errNotIntray = errors.New("something other than Intray answered 404")
@@ -39,6 +41,35 @@ func (w *worker) persist(ctx context.Context, purpose string, call func() error)
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// insist is persist that also gives up on a call which keeps failing although
+// the server is there. It still waits out an outage, and an archived workspace.
+func (w *worker) insist(ctx context.Context, purpose string, call func() error) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	faults := 0
+	return w.persist(ctx, purpose, func() error {
+		err := call()
+		if err == nil || api.Final(err) || api.StatusOf(err) == http.StatusLocked {
+			return err
+		}
+		if _, outage := w.server.Me(ctx); outage != nil {
+			faults = 0
+		} else if faults++; faults == maxFaults {
+			giveUp(err)
+		}
+		return err
+	})
+}
+
+// untilRetaken makes a refusal with this status worth another try. A session
+// that was lost while a laptop slept meets it until a heartbeat takes it back.
+func untilRetaken(status int, err error) error {
+	if api.StatusOf(err) == status {
+		return errors.New(err.Error())
+	}
+	return err
 }
 
 func (w *worker) haltIfRevoked(err error) {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/intray/intray/cmd/internal/worker/account"
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/process"
 	"github.com/intray/intray/cmd/internal/worker/spool"
@@ -19,22 +21,34 @@ const diskRest = time.Minute
 type session struct {
 	*worker
 
-	claim    *api.Claim
-	lease    *lease
-	tree     *process.Tree
-	entry    *spool.Entry
-	answered chan struct{}
-	end      context.CancelCauseFunc // ends the agent
+	claim   *api.Claim
+	asAgent *api.Client // holds the session's token
+	lease   *lease
+	tree    *process.Tree
+	entry   *spool.Entry
+	end     context.CancelCauseFunc // ends the agent
+
+	account *account.Account // nil if the runtime has none
+	job     *agent.Job       // nil until the checkout is ready
+	saved   saved
+	pulse   pulse
+
+	heard chan []api.Answer
+	seen  atomic.Pointer[[]string] // the answers that the agent has been told of
+	usage atomic.Pointer[api.Usage]
 }
 
 // runSession returns when the server has the outcome or, once ctx has ended,
-// when the time for farewells is up.
-func (w *worker) runSession(ctx context.Context, claim *api.Claim) {
-	entry, err := spool.Create(w.dir.spool(), claim.ID)
+// when the time for farewells is up. It calls freeSlot, perhaps more than once.
+func (w *worker) runSession(ctx context.Context, claim *api.Claim, freeSlot func()) {
+	defer freeSlot()
+	parting, cancel := outlasting(ctx, farewell)
+	defer cancel()
+	entry, err := spool.Create(w.dir.spool(), w.server.Workspace, claim.ID)
 	if err != nil {
 		// The disk is at fault, not the task. The slot rests, or it would claim it again at once.
 		w.Log.Error("can't run a session", "session", claim.ID, "error", err)
-		_, _ = w.server.Finish(ctx, claim.ID, api.Finish{Outcome: api.StateReleased, Result: sentence(err)}) // or the lease runs out
+		_, _ = w.server.Finish(parting, claim.ID, api.Finish{Outcome: api.StateReleased, Result: sentence(err)}) // or the lease runs out
 		sleep(ctx, diskRest)
 		return
 	}
@@ -42,61 +56,87 @@ func (w *worker) runSession(ctx context.Context, claim *api.Claim) {
 	defer end(nil)
 	s := &session{
 		worker: w, claim: claim, entry: entry, end: end,
-		lease: newLease(claim.LeaseMS), tree: process.NewTree(w.dir.processes()), answered: make(chan struct{}, 1),
+		asAgent: &api.Client{URL: w.URL, Workspace: w.server.Workspace, Token: claim.Token, HTTP: w.http},
+		lease:   newLease(claim.LeaseMS), tree: process.NewTree(w.dir.processes()), heard: make(chan []api.Answer, 1),
 	}
+	s.seen.Store(new([]string))
 	w.Log.Info("session started", "session", claim.ID, "runtime", claim.Runtime)
 
-	// The lease is renewed to the very end: a tree takes time to die, and a log to send.
+	// The lease is renewed to the very end: a tree takes time to die, and a checkpoint to send.
 	holding, letGo := context.WithCancel(context.WithoutCancel(ctx))
-	var holder, companions sync.WaitGroup
+	var holder sync.WaitGroup
 	holder.Go(func() { s.heartbeat(holding) })
 	defer holder.Wait()
 	defer letGo()
+	letSleep := w.stayAwake()
+	defer letSleep()
 
-	companions.Go(func() { s.watchLease(running) })
-	companions.Go(func() { w.streamLog(running, entry) })
-	output, err := s.runAgent(running)
-	finish := finishFor(s.redact(output), err, context.Cause(running))
-
-	end(nil)
-	companions.Wait()
-	s.close(finish)
-	delivering, cancel := outlasting(ctx, farewell)
-	defer cancel()
-	w.deliver(delivering, entry)
+	s.close(s.work(running, parting))
+	if ctx.Err() != nil {
+		<-w.left // or the task would be kept for this worker
+	}
+	w.deliver(parting, entry, func() { freeSlot(); letSleep() })
 }
 
-func (s *session) runAgent(ctx context.Context) (string, error) {
+// work runs the agent until running ends, saves what it did until parting does,
+// and gives the finish.
+func (s *session) work(running, parting context.Context) *api.Finish {
+	done, err := s.tasks.Take(running, taskName(s.claim.Item.ID))
+	if err != nil {
+		return s.finishFor("", err, err)
+	}
+	defer done()
+
+	var companions sync.WaitGroup
+	companions.Go(func() { s.watchLease(running) })
+	companions.Go(func() { s.streamLog(running, s.entry) })
+	output, err := s.runAgent(running, &companions)
+	finish := s.finishFor(output, err, context.Cause(running))
+	s.end(nil)
+	companions.Wait()
+	if s.job == nil {
+		return finish
+	}
+
+	// Both are on disk before anything waits for the server.
+	s.checkpoint(parting)
+	_ = s.entry.Record(finish) // close tries again
+	s.uploadCheckpoint(parting)
+	if finish == nil {
+		return nil
+	}
+	if finish.Outcome != api.StateStopped { // which has ended the session's token
+		s.uploadArtifacts(parting)
+	}
+	if warning := strings.TrimSpace(s.saved.unrestored + " " + s.saved.trouble); warning != "" {
+		s.warn(parting, finish, warning)
+	}
+	return finish
+}
+
+func (s *session) runAgent(ctx context.Context, companions *sync.WaitGroup) (string, error) {
 	runtime, ok := s.runtimes()[s.claim.Runtime]
 	if !ok {
 		return "", fmt.Errorf("the worker no longer has the runtime %q. Install it again, or give the task another", s.claim.Runtime)
 	}
-	task := taskName(s.claim.Item.ID)
-	done, err := s.tasks.Take(ctx, task)
+	if err := s.pickAccount(ctx); err != nil {
+		return "", err
+	}
+	job, err := s.prepare(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer done()
+	answered, turnEnded := make(chan struct{}, 1), make(chan struct{}, 1)
+	job.Answered, job.TurnEnded = answered, func() { offer(turnEnded, struct{}{}) }
+	s.job = &job
 
-	job := agent.Job{
-		Item: s.claim.Item.ID, Brief: s.claim.Brief,
-		Server: &api.Client{URL: s.URL, Workspace: s.server.Workspace, Token: s.claim.Token},
-		Env:    agentEnv(s.Env, s.PassEnv), Permit: s.Permit, Hidden: []string{s.dir.root},
-		Tree: s.tree, Answered: s.answered, Log: func(text string) { s.entry.Log(s.redact(text)) },
-	}
-	for _, path := range s.Hide {
-		job.Hidden = append(job.Hidden, resolve(path))
-	}
-	if job.Checkout, err = s.checkouts.Prepare(ctx, task, s.claim.Project); err != nil {
-		return "", err
-	}
-	if job.StateDir, err = s.dir.state(job.Checkout.Dir); err != nil {
-		return "", err
-	}
-	if job.Checkout.Branch != "" {
-		job.Log(fmt.Sprintf("Working on the branch %s in %s.", job.Checkout.Branch, job.Checkout.Dir))
-	}
-	return runtime.Run(ctx, job)
+	files := &attachments{named: []string{s.claim.Brief}, have: map[string]api.File{}}
+	s.fetchAttachments(ctx, files)
+	companions.Go(func() { s.relay(ctx, files, answered) })
+	companions.Go(func() { s.keepSaving(ctx, turnEnded) })
+	companions.Go(func() { s.watchAgent(ctx) })
+	output, err := runtime.Run(ctx, job)
+	return output, s.blameAccount(ctx, err)
 }
 
 // close puts the finish, which is nil for a fenced session, on disk.
@@ -104,8 +144,7 @@ func (s *session) close(finish *api.Finish) {
 	if finish == nil {
 		s.note("The task has moved on, so this session's agent was ended.", nil)
 	} else {
-		finish.Result = s.redact(finish.Result)
-		s.Log.Info("session ended", "session", s.claim.ID, "outcome", finish.Outcome, "cause", finish.Result)
+		s.Log.Info("session ended", "session", s.claim.ID, "outcome", finish.Outcome, "cause", api.Clip(finish.Result, maxCause))
 	}
 	if err := s.entry.Close(finish); err != nil {
 		s.Log.Error("can't write to the spool", "session", s.claim.ID, "error", err)

@@ -103,3 +103,6 @@ func (w *boundedWriter) Write(data []byte) (int, error) {
 	}
 	return w.to.Write(data)
 }
+
+// Bounded gives a writer that fails with ErrTooLarge past limit bytes.
+func Bounded(to io.Writer, limit int64) io.Writer { return &boundedWriter{to: to, left: limit} }

@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// plainStart is the message of the commit that a plain directory starts from.
+const plainStart = "Start the directory"
+
 // cache is the bare repository that all of a remote's worktrees share. Its
 // methods need the repository's lock.
 type cache struct {
@@ -125,5 +128,9 @@ func (c *cache) firstCommit(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.git(ctx, "commit-tree", "--no-gpg-sign", "-m", "Start the repository", tree)
+	message := "Start the repository"
+	if c.plain() {
+		message = plainStart
+	}
+	return c.git(ctx, "commit-tree", "--no-gpg-sign", "-m", message, tree)
 }

@@ -66,6 +66,9 @@ func (b *bench) admit(ctx context.Context, snap Snapshot, objects io.Reader) err
 	if _, err := b.run(ctx, "rev-list", "--quiet", "--objects", snap.Commit+"^{commit}", snap.Head+"^{commit}", "^"+snap.Base+"^{commit}"); err != nil {
 		return err
 	}
+	if subject, _ := b.run(ctx, "log", "-1", "--format=%s", snap.Base); snap.Alone && subject == plainStart && !b.place.plain() {
+		return errors.New("it is from before the task had a repository")
+	}
 	base, err := b.weigh(ctx, snap.Base, maxRepository)
 	if err != nil {
 		return err

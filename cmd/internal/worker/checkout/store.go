@@ -50,12 +50,12 @@ func (s *Store) Prepare(ctx context.Context, task string, project *api.Project) 
 	return checkout, err
 }
 
-// Reach says why the project's repository can't be fetched, if it can't.
-func (s *Store) Reach(ctx context.Context, project api.Project) error {
-	if project.Repo == "" {
+// Reach says why a repository can't be fetched, if it can't.
+func (s *Store) Reach(ctx context.Context, address string) error {
+	if address == "" {
 		return nil
 	}
-	remote, err := s.Policy.admit(project.Repo)
+	remote, err := s.Policy.admit(address)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/intray/intray/server/api"
@@ -18,15 +19,16 @@ import (
 
 // The files of an entry.
 const (
-	sessionFile = "session" // the session's id
+	sessionFile = "session" // the session's id, and on a second line its workspace
 	logFile     = "log"     // a line for each line
 	finishFile  = "finish.json"
 )
 
-// Entry is one session's log and finish. Log may be called from any goroutine.
+// Entry is one session's log, checkpoint and finish. Log may be called from any goroutine.
 // One goroutine at a time may send.
 type Entry struct {
-	Session string
+	Session   string
+	Workspace string
 
 	dir    string
 	finish *api.Finish
@@ -39,13 +41,13 @@ type Entry struct {
 }
 
 // Create starts an entry in dir.
-func Create(dir, session string) (*Entry, error) {
+func Create(dir, workspace, session string) (*Entry, error) {
 	dir, err := os.MkdirTemp(dir, "")
 	if err != nil {
 		return nil, fmt.Errorf("start the session's spool: %w", err)
 	}
-	entry := &Entry{Session: session, dir: dir}
-	if err = writeDurably(entry.path(sessionFile), []byte(session)); err == nil {
+	entry := &Entry{Session: session, Workspace: workspace, dir: dir}
+	if err = writeDurably(entry.path(sessionFile), []byte(session+"\n"+workspace)); err == nil {
 		entry.log.file, err = os.OpenFile(entry.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	}
 	if err != nil {
@@ -81,7 +83,7 @@ func (e *Entry) load() error {
 	if err != nil {
 		return ignoreMissing(err)
 	}
-	e.Session = string(session)
+	e.Session, e.Workspace, _ = strings.Cut(string(session), "\n")
 	finish, err := os.ReadFile(e.path(finishFile))
 	if err != nil {
 		return ignoreMissing(err)
@@ -89,20 +91,24 @@ func (e *Entry) load() error {
 	return json.Unmarshal(finish, &e.finish)
 }
 
-// Close ends the log and stores the finish, which may be nil. Even if that
-// fails, the finish can still be sent.
+// Record stores the finish, which may be nil, in place of any earlier one. Even
+// if that fails, the finish can still be sent.
+func (e *Entry) Record(finish *api.Finish) error {
+	if e.finish = finish; finish == nil {
+		return nil
+	}
+	data, err := json.Marshal(finish)
+	if err != nil {
+		return err
+	}
+	return writeDurably(e.path(finishFile), data)
+}
+
+// Close ends the log and records the finish.
 func (e *Entry) Close(finish *api.Finish) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	logErr := e.log.close()
-	if e.finish = finish; finish == nil {
-		return logErr
-	}
-	data, err := json.Marshal(finish)
-	if err == nil {
-		err = writeDurably(e.path(finishFile), data)
-	}
-	return errors.Join(logErr, err)
+	return errors.Join(e.log.close(), e.Record(finish))
 }
 
 // Remove deletes the entry.

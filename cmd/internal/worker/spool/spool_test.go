@@ -14,7 +14,7 @@ import (
 
 func newEntry(t *testing.T, dir string) *Entry {
 	t.Helper()
-	entry, err := Create(dir, "../odd id")
+	entry, err := Create(dir, "shed", "../odd id")
 	require.NoError(t, err)
 	return entry
 }

@@ -29,3 +29,11 @@ func (k *Keyed) Take(ctx context.Context, key string) (func(), error) {
 		}
 	}
 }
+
+// Try takes the key's turn only if it is free now.
+func (k *Keyed) Try(key string) (func(), bool) {
+	impatient, cancel := context.WithCancel(context.Background())
+	cancel()
+	done, err := k.Take(impatient, key)
+	return done, err == nil
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/intray/intray/cmd/internal/cli/datadir"
+	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/cmd/internal/worker/account"
+)
+
+// agentFlags says how a worker runs its agents.
+type agentFlags struct {
+	Slots      int               `help:"How many sessions the worker runs at once." default:"2"`
+	Permit     worker.Permit     `help:"The most that agents may do unasked: ask, sandbox or all." enum:"ask,sandbox,all" default:"sandbox"`
+	Label      []string          `help:"Take the tasks that need this label. Repeat it for each." placeholder:"LABEL"`
+	Command    map[string]string `help:"Make a program a runtime. Repeat it for each." placeholder:"NAME=PATH"`
+	ACP        string            `help:"The command line of an agent that speaks the Agent Client Protocol." placeholder:"COMMAND" name:"acp"`
+	PassEnv    []string          `help:"A variable that agents get beyond the allow-list. Repeat it for each." placeholder:"NAME"`
+	Idle       time.Duration     `help:"Stop an agent that is silent for this long." default:"30m"`
+	MinFree    float64           `help:"Take no work with fewer GiB than this free on the disk." default:"1"`
+	AllowSleep bool              `help:"Let the machine fall asleep while a session runs."`
+
+	Account        []string `help:"Use this login before those that are found. Repeat it for each." placeholder:"RUNTIME=DIR" sep:"none"`
+	ExcludeAccount []string `help:"Never use the account with this email, id or directory." placeholder:"ACCOUNT"`
+	LimitAccount   []string `help:"Use an account only for these projects." placeholder:"ACCOUNT=PROJECT,..." sep:"none"`
+	ReserveAccount []string `help:"Leave this much of an account's quota to its owner." placeholder:"ACCOUNT=PERCENT"`
+}
+
+func (f agentFlags) validate() error {
+	switch {
+	case f.Slots < 1:
+		return errors.New("--slots must be at least 1")
+	case f.Idle < time.Second:
+		return errors.New("--idle must be at least 1s")
+	case !(f.MinFree >= 0 && f.MinFree < 1<<30):
+		return errors.New("--min-free must be a number of GiB, or 0 for no least")
+	}
+	_, err := f.accountRules()
+	return err
+}
+
+// config sets up a worker in a folder of the data directory. The rest of that
+// directory, and the default one, may hold a server's tokens and database.
+func (f agentFlags) config(dataDir, folder string, log *slog.Logger) worker.Config {
+	hide := []string{dataDir}
+	if usual, err := datadir.Resolve(""); err == nil && usual != dataDir {
+		hide = append(hide, usual)
+	}
+	config := worker.Config{
+		DataDir: filepath.Join(dataDir, folder), Hide: hide, Log: log,
+		Slots: f.Slots, Permit: f.Permit, Labels: f.Label, Commands: f.Command, ACP: f.ACP, PassEnv: f.PassEnv,
+		Idle: f.Idle, MinFree: uint64(f.MinFree * (1 << 30)),
+	}
+	config.Accounts, _ = f.accountRules() // validate has seen any error
+	if !f.AllowSleep {
+		config.Inhibitor = worker.Inhibitor()
+	}
+	return config
+}
+
+func (f agentFlags) accountRules() (account.Rules, error) {
+	rules := account.Rules{Projects: map[string][]string{}, Reserve: map[string]int{}}
+	for _, flag := range f.Account {
+		runtime, dir, _ := strings.Cut(flag, "=")
+		if dir != "" {
+			dir = kong.ExpandPath(dir)
+		}
+		rules.First = append(rules.First, account.Home{Runtime: runtime, Dir: dir})
+	}
+	for _, name := range f.ExcludeAccount {
+		rules.Exclude = append(rules.Exclude, accountName(name))
+	}
+	for _, flag := range f.LimitAccount {
+		name, projects, _ := strings.Cut(flag, "=")
+		name = accountName(name)
+		rules.Projects[name] = append(rules.Projects[name], strings.Fields(strings.ReplaceAll(strings.ToLower(projects), ",", " "))...)
+	}
+	for _, flag := range f.ReserveAccount {
+		name, value, _ := strings.Cut(flag, "=")
+		percent, err := strconv.Atoi(strings.Trim(value, " %"))
+		if err != nil {
+			return rules, fmt.Errorf("write --reserve-account like owner@example.com=20, not %q", flag)
+		}
+		rules.Reserve[accountName(name)] = percent
+	}
+	return rules, rules.Validate(worker.CLIs())
+}
+
+// accountName makes a directory absolute, and leaves an email or an id as it is.
+func accountName(name string) string {
+	if name = strings.TrimSpace(name); strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
+		return kong.ExpandPath(name)
+	}
+	return name
+}
+
+func expandPaths(paths []string) []string {
+	var expanded []string
+	for _, path := range paths {
+		expanded = append(expanded, kong.ExpandPath(path))
+	}
+	return expanded
+}

@@ -1,0 +1,145 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/intray/intray/cmd/internal/worker/checkout"
+	"github.com/intray/intray/cmd/internal/worker/spool"
+	"github.com/intray/intray/server/api"
+)
+
+// saved is where a session's checkpoints stand. One goroutine at a time uses it.
+type saved struct {
+	commit     string // of the last that was spooled, or that the server had
+	trouble    string // why the last one doesn't hold all the work
+	unrestored string // why the session didn't start from the server's
+}
+
+// checkOut gives the task's checkout, brought up to the server's checkpoint if that is newer.
+func (s *session) checkOut(ctx context.Context) (checkout.Checkout, error) {
+	task, latest := taskName(s.claim.Item.ID), s.claim.Checkpoint
+	dir, err := s.checkouts.Prepare(ctx, task, s.claim.Project)
+	if err != nil || latest == nil {
+		return dir, err
+	}
+	if s.saved.commit = latest.Commit; latest.Epoch <= dir.Epoch() {
+		return dir, nil
+	}
+
+	kept, err := s.restore(ctx, task)
+	switch {
+	case errors.Is(err, checkout.ErrUnusable):
+		s.saved.unrestored = "This session started without the task's earlier work, whose checkpoint couldn't be restored."
+		s.saved.commit = "" // so that it stands until there is new work
+		s.note(s.saved.unrestored, err)
+		return dir, nil
+	case err != nil:
+		return dir, err
+	case kept != "":
+		s.note(fmt.Sprintf("Restored the task's checkpoint. What this worker had before is kept in its cache as %s.", kept), nil)
+	default:
+		s.note("Restored the task's checkpoint.", nil)
+	}
+	return s.checkouts.Prepare(ctx, task, s.claim.Project) // for the instructions of the restored base
+}
+
+func (s *session) restore(ctx context.Context, task string) (kept string, err error) {
+	bundle, err := os.CreateTemp(s.dir.spool(), "restore")
+	if err != nil {
+		return "", fmt.Errorf("make room for the task's checkpoint: %w", err)
+	}
+	defer bundle.Close()
+	_ = os.Remove(bundle.Name()) // it lasts while it is open
+
+	var size int64
+	err = s.insist(ctx, "fetch a checkpoint", func() error {
+		to := io.NewOffsetWriter(bundle, 0)
+		err := s.server.GetCheckpoint(ctx, s.claim.ID, checkout.Bounded(to, api.MaxCheckpoint))
+		size, _ = to.Seek(0, io.SeekCurrent) // which can't fail
+		return untilRetaken(http.StatusConflict, err)
+	})
+	if err != nil {
+		return "", fmt.Errorf("the worker couldn't fetch the task's checkpoint: %w", err)
+	}
+	return s.checkouts.Restore(ctx, task, s.claim.Project, io.NewSectionReader(bundle, 0, size))
+}
+
+// keepSaving saves the agent's work at the end of each turn, and as time passes, until ctx ends.
+func (s *session) keepSaving(ctx context.Context, turnEnded <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-turnEnded:
+			s.uploadArtifacts(ctx)
+		case <-time.After(s.CheckpointEvery):
+		}
+		s.checkpoint(ctx)
+		s.uploadCheckpoint(ctx)
+	}
+}
+
+// checkpoint spools the state of the checkout, if that has changed.
+func (s *session) checkpoint(ctx context.Context) {
+	var snap checkout.Snapshot
+	err := s.entry.PutCheckpoint(func(bundle io.Writer) (_ *api.Checkpoint, err error) {
+		var written bool
+		if snap, written, err = s.checkouts.Save(ctx, s.job.Checkout, s.saved.commit, bundle, api.MaxCheckpoint); !written {
+			return nil, err
+		}
+		if snap.Alone {
+			return &api.Checkpoint{Commit: snap.Commit}, nil
+		}
+		return &api.Checkpoint{Commit: snap.Commit, Base: snap.Base}, nil
+	})
+	if err != nil {
+		s.unsaved(ctx, err)
+		return
+	}
+	if s.saved.commit != "" || snap.Commit != snap.Base {
+		s.saved.commit = snap.Commit
+	}
+	if len(snap.LeftOut) == 0 {
+		s.saved.trouble = ""
+		return
+	}
+	s.troubled(fmt.Sprintf("The checkpoint leaves out repositories within the checkout (%.200s), which are only on the worker, in %s.",
+		strings.Join(snap.LeftOut, ", "), s.job.Checkout.Dir))
+}
+
+// uploadCheckpoint leaves the checkpoint in the spool only if ctx ends first.
+func (s *session) uploadCheckpoint(ctx context.Context) {
+	if err := s.sendCheckpoint(ctx, s.entry); err != nil && ctx.Err() == nil {
+		s.saved.commit = "unsent"
+		s.unsaved(ctx, err)
+	}
+}
+
+func (w *worker) sendCheckpoint(ctx context.Context, entry *spool.Entry) error {
+	err := w.insist(ctx, "send a checkpoint", func() error { return entry.SendCheckpoint(ctx, w.server) })
+	if err != nil && ctx.Err() == nil {
+		_ = entry.DropCheckpoint() // the checkout still has the work
+	}
+	return err
+}
+
+func (s *session) unsaved(ctx context.Context, cause error) {
+	if ctx.Err() == nil {
+		s.troubled(fmt.Sprintf("The latest work is only on the worker, in %s. %s", s.job.Checkout.Dir, sentence(cause)))
+	}
+}
+
+// troubled logs a trouble once, however long it lasts.
+func (s *session) troubled(text string) {
+	if s.saved.trouble != text {
+		s.saved.trouble = text
+		s.note(text, nil)
+	}
+}

@@ -1,0 +1,55 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/server/api"
+)
+
+// prepare makes the task's directories, with its latest work in them, and describes the job.
+func (s *session) prepare(ctx context.Context) (agent.Job, error) {
+	task, project := s.claim.Item, cmp.Or(s.claim.Project, &api.Project{})
+	job := agent.Job{
+		Item: task.ID, Brief: s.claim.Brief, Server: s.asAgent,
+		Model: cmp.Or(task.Model, project.Model), Effort: cmp.Or(task.Effort, project.Effort), Plan: task.Plan,
+		Env: AgentEnv(s.Env, s.PassEnv), Permit: narrowed(s.Permit, project.Permit), Tree: s.tree,
+		Ask: s.ask, Log: s.log, Alive: s.pulse.beat, Quota: s.measure,
+		Used: func(usage api.Usage) { s.usage.Store(&usage) },
+	}
+	if s.account != nil {
+		job.Account = s.account.Dir()
+	}
+	for _, path := range slices.Concat([]string{s.dir.root}, s.Hide, s.accounts.Homes()) {
+		job.Hidden = append(job.Hidden, resolve(path))
+	}
+
+	var err error
+	if job.Checkout, err = s.checkOut(ctx); err != nil {
+		return job, s.blameReach(ctx, err)
+	}
+	dir := job.Checkout.Dir
+	job.StateDir, job.Attachments, job.Artifacts = s.dir.beside(dir, "state"), s.dir.beside(dir, "attachments"), s.dir.beside(dir, "artifacts")
+	if err := errors.Join(
+		job.Checkout.MarkUsed(s.claim.Epoch), os.RemoveAll(job.Attachments),
+		os.MkdirAll(job.StateDir, 0o700), os.MkdirAll(job.Attachments, 0o700), os.MkdirAll(job.Artifacts, 0o700),
+	); err != nil {
+		return job, fmt.Errorf("make the task's directories: %w", err)
+	}
+	if job.Checkout.Branch != "" {
+		s.entry.Log(fmt.Sprintf("Working on the branch %s in %s.", job.Checkout.Branch, dir))
+	}
+	return job, nil
+}
+
+// log takes the agent's own lines.
+func (s *session) log(text string) {
+	text = s.redact(text)
+	s.pulse.hear(text)
+	s.entry.Log(text)
+}

@@ -1,0 +1,53 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/server/api"
+)
+
+// pickAccount chooses the session's account, if its runtime has accounts.
+func (s *session) pickAccount(ctx context.Context) error {
+	if !slices.ContainsFunc(CLIs(), func(cli agent.CLI) bool { return cli.Name == s.claim.Runtime }) {
+		return nil
+	}
+	picked, ok := s.accounts.Pick(s.claim.Runtime, s.server.Workspace, s.claim.Item.Project, s.claim.Rests)
+	if !ok {
+		// The server went by an older status.
+		s.reportNow(ctx)
+		sleep(ctx, claimPace)
+		return release("None of the worker's accounts is free for this task now.")
+	}
+	if s.account = &picked; picked.Dir() != "" {
+		s.entry.Log(fmt.Sprintf("Using the account %s.", cmp.Or(picked.Email, "in "+picked.Dir())))
+	}
+	return nil
+}
+
+func (s *session) measure(quota agent.Quota) {
+	if s.account != nil {
+		s.accounts.Measure(*s.account, quota)
+	}
+}
+
+// blameAccount turns a failure that is the account's into a release, so that
+// the task carries on with another and uses no attempt.
+func (s *session) blameAccount(ctx context.Context, failure error) error {
+	refusal, refused := errors.AsType[*agent.Refusal](failure)
+	if !refused || s.account == nil || refusal.Reason == agent.Passing {
+		return failure
+	}
+	ending := &endingError{api.Finish{Outcome: api.StateReleased, Result: sentence(refusal)}}
+	if refusal.Reason == agent.UsageLimit {
+		ending.Rest = new(s.accounts.Rest(*s.account, refusal))
+	} else {
+		s.accounts.SignOut(*s.account, refusal)
+	}
+	s.reportNow(ctx)
+	return ending
+}
