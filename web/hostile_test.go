@@ -17,12 +17,15 @@ func TestScriptInEveryFieldStaysText(t *testing.T) {
 	const script = `"></title><img class=x src=x onerror=alert(1)><script class=x>alert(1)</script>`
 	const markdown = script + "\n\n[link](javascript:alert(1)) ![picture](http://127.0.0.1/a.png)"
 	s := start(t)
-	_, err := s.Owner.CreateProject(t.Context(), api.Project{Slug: "shop", Repo: "/srv/" + script})
+	_, err := s.Owner.CreateProject(t.Context(), api.Project{Slug: "shop", Repo: "/srv/" + script, Instructions: script + "</textarea>"})
 	require.NoError(t, err)
 	s.worker = s.Token(s.Owner, api.NewToken{Kind: "worker", Name: script})
 	task := s.file(s.Owner, api.NewItem{Title: "A " + script, Body: markdown, Project: "shop"})
 	claim, session := s.claim()
-	s.log(claim, 0, script)
+	s.log(claim, 0, script, api.LogTool+script, api.LogOutput+script)
+	for _, extension := range []string{".md", ".csv", ".txt"} {
+		s.upload(session, task.ID, script+extension, "Text "+script)
+	}
 	s.patch(session, task.ID, api.Patch{Note: new(markdown)})
 	s.finish(claim, api.StateStopped, markdown)
 	agent := s.Token(s.Owner, api.NewToken{Kind: "agent", Name: script})
@@ -47,9 +50,18 @@ func TestScriptInEveryFieldStaysText(t *testing.T) {
 	s.show(tab, "/items/"+ask.ID)
 	staysText(".entry .prose")
 	s.show(tab, "/items/"+task.ID)
-	staysText(".lead .prose", ".entry .prose", ".log .byline", ".log-lines")
+	staysText(".lead .prose", ".entry .prose", ".log .byline", ".log-lines", ".file .name")
+	for nth := range 3 {
+		s.show(tab, "/items/"+task.ID)
+		tab.Click(fmt.Sprintf(".file:nth-of-type(%d)", nth+1))
+		staysText(".preview h2", ".preview nav", ".preview .content")
+	}
 	s.show(tab, "/projects")
 	staysText(".project")
+	tab.Click(".project a")
+	tab.See("#project-repo", "")
+	assert.Equal(t, script+"</textarea>", browsertest.Eval[string](tab, `document.querySelector("#project-instructions").value`))
+	staysText()
 	for _, path := range []string{"/items/" + task.ID + "/text/body", "/sessions/" + claim.ID + "/log"} {
 		assert.Contains(t, s.fetcher()(home+path).header.Get("Content-Type"), "text/plain")
 	}
@@ -69,6 +81,10 @@ func TestHugeTextsKeepTheLayout(t *testing.T) {
 	s.log(claim, 51, line)
 	options := slices.Repeat([]api.Option{{Text: strings.Repeat("W", api.MaxOptionText), Recommended: true}}, api.MaxOptions)
 	paths := []string{"", "/working", "/items/" + task.ID}
+	for _, name := range []string{"w.csv", "w.md", "w.txt"} {
+		s.upload(s.Owner, task.ID, title[:200]+name, wideTable+fill("w"))
+		paths = append(paths, "/items/"+task.ID+"?file="+title[:200]+name)
+	}
 	for i, text := range texts {
 		s.patch(session, task.ID, api.Patch{Note: &text})
 		ask := s.file(s.agent, api.NewItem{Kind: api.KindQuestion, Title: fmt.Sprint(i, title[1:]), Body: text, Parent: task.ID, Options: options})

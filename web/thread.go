@@ -8,10 +8,23 @@ import (
 	"github.com/intray/intray/web/view"
 )
 
+// How many of each a thread shows.
 const (
 	threadEvents   = 40
 	threadSessions = 10
+	threadRelated  = 20
 )
+
+func (s site) addThreadPages() {
+	s.get(workspace+"/items/:id", s.inside(visit.thread))
+	s.get(workspace+"/items/:id/text/:name", s.inside(visit.text))
+	s.get(workspace+"/sessions/:id/log", s.inside(visit.log))
+	s.get(workspace+"/files/:id/design", s.inside(visit.design))
+	s.get(workspace+"/projects", s.inside(visit.projects))
+	s.get(workspace+"/projects/new", s.inside(visit.newProject))
+	s.get(workspace+"/projects/:slug/settings", s.inside(visit.project))
+	s.get(workspace+"/settings", s.inside(visit.agentSettings))
+}
 
 func (v visit) thread() (err error) {
 	t := view.Thread{Cursor: v.QueryParam("cursor")}
@@ -23,6 +36,27 @@ func (v visit) thread() (err error) {
 	if t.Item, err = v.srv.Inbox.Get(v.ctx, v.who, v.Param("id")); err != nil {
 		return err
 	}
+	for _, add := range []func(*view.Thread) error{v.addRelated, v.addLog, v.addFiles, v.addPreview} {
+		if err := add(&t); err != nil {
+			return err
+		}
+	}
+	members, err := v.srv.Team.Members(v.ctx, v.who)
+	if err != nil {
+		return err
+	}
+	t.Members = members.Members
+	if t.Offered, err = v.offered(t.Item.Runtime); err != nil {
+		return err
+	}
+	if t.Frame, err = v.frame(); err != nil {
+		return err
+	}
+	return render(v, http.StatusOK, t.HTML())
+}
+
+// addRelated adds the item's parent, and what it waits for.
+func (v visit) addRelated(t *view.Thread) error {
 	if t.Item.Parent != "" {
 		parent, err := v.srv.Inbox.Get(v.ctx, v.who, t.Item.Parent)
 		if err != nil {
@@ -30,13 +64,15 @@ func (v visit) thread() (err error) {
 		}
 		t.Parent = &parent.Row
 	}
-	if err := v.addLog(&t); err != nil {
-		return err
+	awaited := slices.Concat(t.Item.Asks, t.Item.After)
+	for _, id := range awaited[:min(len(awaited), threadRelated)] {
+		other, err := v.srv.Inbox.Get(v.ctx, v.who, id)
+		if err != nil {
+			return err
+		}
+		t.Awaited = append(t.Awaited, other.Row)
 	}
-	if t.Frame, err = v.frame(); err != nil {
-		return err
-	}
-	return render(v, http.StatusOK, t.HTML())
+	return nil
 }
 
 // addLog adds the latest sessions that have started, newest first, and the log
@@ -56,11 +92,4 @@ func (v visit) addLog(t *view.Thread) error {
 	t.Session = t.Sessions[max(asked, 0)]
 	t.Log, err = v.srv.Queue.Log(v.ctx, v.who, t.Session.ID, api.LogQuery{Tail: true})
 	return err
-}
-
-func (s site) addThreadPages() {
-	s.get(workspace+"/items/:id", s.inside(visit.thread))
-	s.get(workspace+"/items/:id/text/:name", s.inside(visit.text))
-	s.get(workspace+"/sessions/:id/log", s.inside(visit.log))
-	s.get(workspace+"/projects", s.inside(visit.projects))
 }

@@ -1,43 +1,59 @@
-// Adds and edits projects.
+// The forms of a project's page.
 
-import { apiRoot, send } from "./api.js";
-import { addCommands } from "./commands.js";
+import { apiRoot, home, send } from "./api.js";
 import { preferProject } from "./compose.js";
-import { must } from "./dom.js";
-import { addSenders, showRefusal } from "./forms.js";
-import { refresh } from "./page.js";
+import { addSenders } from "./forms.js";
+import { refresh, visit } from "./page.js";
 import { say } from "./toast.js";
 
-const dialog = must("#project", HTMLDialogElement);
-const slug = must("#project-slug", HTMLInputElement);
-const repo = must("#project-repo", HTMLInputElement);
-const base = must("#project-base", HTMLInputElement);
-
-/** @param {DOMStringMap} project The one to edit; without a slug, a new one. */
-export function editProject(project) {
-  slug.value = project.slug ?? "";
-  repo.value = project.repo ?? "";
-  base.value = project.base ?? "";
-  slug.disabled = slug.value !== "";
-  must("#project-heading", HTMLElement).textContent = slug.disabled ? "Edit project" : "New project";
-  showRefusal(must("#project form", HTMLFormElement), "");
-  dialog.showModal();
-  (slug.disabled ? repo : slug).focus();
-}
-
-export async function saveProject() {
-  const name = slug.value.trim();
-  const settings = { repo: repo.value.trim(), base: base.value.trim() };
-  if (slug.disabled) {
-    await send("PATCH", `${apiRoot}/projects/${name}`, settings);
-  } else {
-    await send("POST", `${apiRoot}/projects`, { slug: name, ...settings });
-    preferProject(name);
+/**
+ * Gives only the fields that were edited, so that a teammate's change to another one stands.
+ * @param {HTMLFormElement} form
+ */
+function edited(form) {
+  /** @type {Record<string, string | string[] | boolean>} */
+  const fields = {};
+  for (const field of form.elements) {
+    if (field instanceof HTMLSelectElement) {
+      if (!field.selectedOptions[0].defaultSelected) fields[field.name] = field.value;
+    } else if (field instanceof HTMLInputElement && field.type === "checkbox") {
+      if (field.checked !== field.defaultChecked) fields[field.name] = field.checked;
+    } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+      const text = field.value.trim();
+      if (field.value !== field.defaultValue) fields[field.name] = "words" in field.dataset ? (text.match(/[^\s,]+/g) ?? []) : text;
+    }
   }
-  await refresh(); // before the keys are back, so that a new task can choose it
-  dialog.close();
-  say(`Saved ${name}`);
+  return fields;
 }
 
-addCommands({ project: { run: editProject } });
-addSenders({ project: saveProject });
+/** @param {HTMLFormElement} form */
+async function project(form) {
+  let slug = form.dataset.slug;
+  if (slug) {
+    await send("PATCH", `${apiRoot}/projects/${slug}`, edited(form));
+    await refresh();
+    form.reset();
+  } else {
+    slug = String((await send("POST", `${apiRoot}/projects`, edited(form))).slug);
+    preferProject(slug);
+    await visit(home);
+  }
+  say(`Saved ${slug}`);
+}
+
+/** @param {HTMLFormElement} form */
+async function archiveProject({ dataset }) {
+  const archived = dataset.archived === undefined;
+  await send("PATCH", `${apiRoot}/projects/${dataset.slug}`, { archived });
+  say(`${archived ? "Archived" : "Restored"} ${dataset.slug}`);
+  await refresh();
+}
+
+/** @param {HTMLFormElement} form */
+async function revokeStanding({ dataset }) {
+  await send("DELETE", `${apiRoot}/permissions/${dataset.id}`);
+  say("Revoked. Agents will ask again.");
+  await refresh();
+}
+
+addSenders({ project, archiveProject, revokeStanding });

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ var receipts = map[api.Receipt]string{
 func (t Thread) conversation(lead lead) []entry {
 	var entries []entry
 	for _, event := range t.Events.Events {
-		e := entry{event, deed(event), EventPassages(event)}
+		e := entry{event, t.deed(event), EventPassages(event)}
 		if event.Seq == lead.event.Seq {
 			e.passages = slices.DeleteFunc(e.passages, func(p Passage) bool { return p == lead.Passage })
 			if len(entries) > 0 && len(e.passages) == 0 {
@@ -41,12 +42,16 @@ func (t Thread) conversation(lead lead) []entry {
 	return entries
 }
 
-func deed(event api.Event) string {
+func (t Thread) deed(event api.Event) string {
 	switch event.Type {
 	case api.EventCreated:
 		return "filed this"
 	case api.EventAnswered:
 		return "answered"
+	case api.EventCommented:
+		return "commented"
+	case api.EventRedacted:
+		return "redacted text"
 	case api.EventClosed:
 		return "closed this"
 	case api.EventUndone:
@@ -56,14 +61,14 @@ func deed(event api.Event) string {
 	case api.EventFinished:
 		return "ended the session"
 	case api.EventUpdated:
-		return edits(event.Change)
+		return t.edits(event.Change)
 	default:
 		return ""
 	}
 }
 
 // edits names the changes that no passage shows.
-func edits(change api.Fields) string {
+func (t Thread) edits(change api.Fields) string {
 	var said []string
 	note := func(changed bool, words string) {
 		if changed {
@@ -73,7 +78,9 @@ func edits(change api.Fields) string {
 	note(change.Title != nil, "retitled this “"+value(change.Title)+"”")
 	note(change.Status != nil, "marked it "+string(value(change.Status)))
 	note(change.Priority != nil, "set the priority to "+string(value(change.Priority)))
-	note(change.Project != nil, "changed the project")
-	note(change.Owner != nil, "reassigned it")
+	note(change.Project != nil, "moved it to "+cmp.Or(value(change.Project), "no project"))
+	note(change.Runtime != nil, "set the runtime to "+value(change.Runtime))
+	note(value(change.Owner) != "", "assigned it to "+t.memberName(value(change.Owner)))
+	note(change.Owner != nil && *change.Owner == "", "handed it to the team")
 	return strings.Join(said, ", ")
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item/prose"
+	"github.com/intray/intray/web/markdown"
 )
 
 // How many bytes of a text are drawn. A link leads to the rest.
@@ -20,11 +22,18 @@ type Thread struct {
 	Frame
 	Item     api.Item
 	Parent   *api.Row
+	Awaited  []api.Row // its open asks, and the items that it starts after
+	Members  []api.Member
+	Offered  Offered
+	Files    []File
+	Preview  *Preview
 	Cursor   string // empty on the newest page
 	Events   api.Events
 	Sessions []api.Session
 	Session  api.Session // the one whose log is shown; zero if none has started
 	Log      api.Log
+
+	linked []markdown.File
 }
 
 // Passage is one of the long texts in an item or an event.
@@ -86,10 +95,15 @@ func (t Thread) lead() lead {
 // abovePicker gives a text without its Options section, if those are the options in the picker.
 func (t Thread) abovePicker(text string) string {
 	sameWords := func(a, b api.Option) bool { return a.Text == b.Text }
-	if t.Item.Offer != nil && slices.EqualFunc(t.Item.Offer.Options, prose.Options(text), sameWords) {
+	if t.Decides && t.Item.Offer != nil && slices.EqualFunc(t.Item.Offer.Options, prose.Options(text), sameWords) {
 		return prose.WithoutOptions(text)
 	}
 	return text
+}
+
+// threadURL gives the address of a thread, in the scope of the list that this one was opened from.
+func (t Thread) threadURL(id string, pairs ...string) string {
+	return t.itemURL(id, append(pairs, "scope", t.scopeParam())...)
 }
 
 // textURL gives the address of a whole passage: of an event, or of the item if seq is 0.
@@ -103,8 +117,53 @@ func (t Thread) textURL(passage Passage, seq int64) string {
 
 // state says in a few words where the item stands.
 func (t Thread) state() string {
-	if mark(t.Item.Row) == "waits" {
-		return cmp.Or(t.Item.Reason, "Waits on you")
+	switch item := t.Item; {
+	case item.Failed:
+		return "Failed"
+	case item.Session == api.StateRunning && item.Lane == api.LaneWorking:
+		return cmp.Or(item.Reason, "Running")
+	case item.Reason != "":
+		return item.Reason
+	case item.Session == api.StateQueued:
+		return "Queued"
+	case item.Lane == api.LaneLater:
+		return "Later"
+	case mark(item.Row) != "waits":
+		return "Done"
+	case item.Owner != "" && item.Owner != t.PersonID:
+		return "Waits on " + t.memberName(item.Owner)
+	case !t.Decides:
+		return "Waits on the team"
 	}
-	return cmp.Or(progress(t.Item.Row), "Done")
+	return "Waits on you"
+}
+
+// memberName names an owner.
+func (t Thread) memberName(id string) string {
+	for _, member := range t.Members {
+		if member.ID == id {
+			return member.Name
+		}
+	}
+	if id == "" {
+		return "The team"
+	}
+	return "A former member"
+}
+
+// mention gives the shortest @name that is the member's alone.
+func (t Thread) mention(member api.Member) string {
+	name, _, _ := strings.Cut(member.Email, "@")
+	for _, other := range t.Members {
+		if theirs, _, _ := strings.Cut(other.Email, "@"); other.ID != member.ID && strings.EqualFold(name, theirs) {
+			return member.Email
+		}
+	}
+	return name
+}
+
+// action gives all of what a permission request asks leave for. Its body has that between two fences.
+func (t Thread) action() string {
+	fence, rest, _ := strings.Cut(t.Item.Body, "\n")
+	return strings.TrimSuffix(rest, "\n"+fence)
 }
