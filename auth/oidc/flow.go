@@ -61,12 +61,12 @@ func (p *Provider) redeem(r *http.Request, carried url.Values) (Identity, error)
 		return Identity{}, fmt.Errorf("the identity provider refused the code with %.60q; if that happens again, check --oidc-client-id and its secret", refusal.ErrorCode)
 	}
 	if err != nil {
-		return Identity{}, fmt.Errorf("%w: %.200v", ErrProvider, err)
+		return Identity{}, fmt.Errorf("%w: %.200s", ErrProvider, err.Error())
 	}
 	raw, _ := grant.Extra("id_token").(string)
 	token, err := found.Verifier(&gooidc.Config{ClientID: p.ClientID}).Verify(ctx, raw)
 	if err != nil {
-		return Identity{}, fmt.Errorf("the ID token is not valid (%.300v); check --oidc-issuer, --oidc-client-id and the server's clock", err)
+		return Identity{}, fmt.Errorf("the ID token is not valid (%.300s); check --oidc-issuer, --oidc-client-id and the server's clock", err.Error())
 	}
 	said, err := p.check(token, carried.Get("nonce"))
 	if err != nil {
@@ -75,7 +75,7 @@ func (p *Provider) redeem(r *http.Request, carried url.Values) (Identity, error)
 	if found.UserInfoEndpoint() != "" && p.incomplete(said) {
 		info, err := found.UserInfo(ctx, oauth2.StaticTokenSource(grant))
 		if err != nil {
-			return Identity{}, fmt.Errorf("%w: read the user's details: %.200v", ErrProvider, err)
+			return Identity{}, fmt.Errorf("%w: read the user's details: %.200s", ErrProvider, err.Error())
 		}
 		if err := said.add(info); err != nil {
 			return Identity{}, err

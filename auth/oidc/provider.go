@@ -59,7 +59,7 @@ func (p *Provider) discover(ctx context.Context) (*gooidc.Provider, error) {
 			ErrProvider, mismatch.Discovered)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: check that it is up, and --oidc-issuer (%.200v)", ErrProvider, err)
+		return nil, fmt.Errorf("%w: check that it is up, and --oidc-issuer (%.200s)", ErrProvider, err.Error())
 	}
 	p.discovered.Store(found)
 	return found, nil

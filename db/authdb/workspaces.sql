@@ -8,6 +8,9 @@ WITH workspace AS (
 )
 SELECT id FROM workspace;
 
+-- name: WorkspaceBySlug :one
+SELECT id FROM workspaces WHERE slug = @slug;
+
 -- name: WorkspaceInsert :exec
 WITH workspace AS (
     INSERT INTO workspaces (id, slug, name) VALUES (@id, @slug, @name) RETURNING id

@@ -289,6 +289,17 @@ func (q *Queries) MemberSetRole(ctx context.Context, role string, workspaceID st
 	return err
 }
 
+const workspaceBySlug = `-- name: WorkspaceBySlug :one
+SELECT id FROM workspaces WHERE slug = $1
+`
+
+func (q *Queries) WorkspaceBySlug(ctx context.Context, slug string) (string, error) {
+	row := q.db.QueryRow(ctx, workspaceBySlug, slug)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
 const workspaceEnsure = `-- name: WorkspaceEnsure :one
 WITH workspace AS (
     INSERT INTO workspaces (id, slug, name) VALUES ($1, $2::text, $2::text)

@@ -87,7 +87,11 @@ func Seat(ctx context.Context, tx pgx.Tx, personID string, seats Seats, byGroup 
 	}
 	slices.Sort(slugs) // so that sign-ins take the locks in one order
 	for _, slug := range slugs {
-		workspaceID, err := q.WorkspaceEnsure(ctx, db.NewID(), slug)
+		// Ensure would lock the workspace's row before its head, and a rename locks them the other way round.
+		workspaceID, err := q.WorkspaceBySlug(ctx, slug)
+		if db.Missing(err) {
+			workspaceID, err = q.WorkspaceEnsure(ctx, db.NewID(), slug)
+		}
 		if err != nil {
 			return fmt.Errorf("find the workspace %s: %w", slug, err)
 		}

@@ -169,7 +169,8 @@ func TestRepeatsUnderAKeyHappenOnce(t *testing.T) {
 	assert.Empty(t, ok(s.Owner.Invitations(ctx)).Invitations)
 
 	side := api.NewWorkspace{Slug: "side"}
-	assert.Equal(t, ok(s.Owner.Once("b").CreateWorkspace(ctx, side)), ok(s.Owner.Once("b").CreateWorkspace(ctx, side)))
+	made := ok(s.Owner.Once("b").CreateWorkspace(ctx, side))
+	assert.Equal(t, made, ok(s.Owner.Once("b").CreateWorkspace(ctx, side)))
 	assert.Equal(t, http.StatusConflict, status(s.Owner.CreateWorkspace(ctx, side)))
 	assert.Equal(t, http.StatusUnprocessableEntity, status(s.Owner.CreateWorkspace(ctx, api.NewWorkspace{Slug: "A/b"})))
 	assert.Len(t, ok(s.Owner.Workspaces(ctx)).Workspaces, 2)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/intray/intray/auth"
@@ -45,13 +46,18 @@ func (c *adminTokenCommand) Run(ctx context.Context) error {
 }
 
 type adminLinkCommand struct {
-	Email     string        `help:"Whom the link signs in, by their verified email." required:"" xor:"who" placeholder:"ADDRESS"`
-	Person    string        `help:"Whom the link signs in, by their id." required:"" xor:"who" placeholder:"ID"`
+	Email     string        `help:"Whom the link signs in, by their verified email." placeholder:"ADDRESS"`
+	Person    string        `help:"Whom the link signs in, by their id. It wins over --email." placeholder:"ID"`
 	PublicURL string        `help:"The address that browsers use. Defaults to the local server's." placeholder:"URL"`
 	Database  databaseFlags `embed:""`
 }
 
-func (c *adminLinkCommand) Validate() error { return checkPublicURL(c.PublicURL) }
+func (c *adminLinkCommand) Validate() error {
+	if c.Email == "" && c.Person == "" {
+		return errors.New("say whom the link signs in, with --email or --person")
+	}
+	return checkPublicURL(c.PublicURL)
+}
 
 func (c *adminLinkCommand) Run(ctx context.Context) error {
 	return c.Database.withDatabase(ctx, borrowExisting, func(d database) (err error) {
