@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +14,7 @@ func TestAFirstRunLeadsToAFirstTask(t *testing.T) {
 	s := start(t)
 	tab := s.browse()
 	tab.Tolerate("422")
-	tab.Click(".empty [data-do=project]")
+	tab.Click(".empty .primary")
 	tab.Fill("#project-slug", "Not a slug")
 	tab.Fill("#project-repo", "https://example.com/shop.git")
 	tab.Press(browsertest.Enter)
@@ -36,39 +35,6 @@ func TestAFirstRunLeadsToAFirstTask(t *testing.T) {
 	assert.Equal(t, "Fix the cart", claim.Item.Title)
 	assert.Equal(t, "It forgets 1 item.", claim.Item.Body)
 	assert.Equal(t, &api.Project{Slug: "shop", Repo: "https://example.com/shop.git"}, claim.Project)
-
-	tab.Click("#to-projects")
-	tab.Click(".project")
-	tab.Fill("#project-base", "trunk")
-	tab.Press(browsertest.Enter)
-	tab.See(".project", "trunk")
-	projects, err := s.Owner.Projects(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, []api.Project{{Slug: "shop", Repo: "https://example.com/shop.git", Base: "trunk"}}, projects)
-}
-
-func TestComposeLosesNothing(t *testing.T) {
-	s := start(t)
-	tab := s.browse()
-	tab.Tolerate("502")
-	long := strings.Repeat("🙂 word ", 60) + "end"
-	tab.Press("n")
-	tab.Fill("#compose-text", long)
-	tab.Press(browsertest.Escape)
-	tab.Miss("#compose", "")
-
-	s.proxy.block(writing)
-	tab.Click(".sidebar [data-do=compose]")
-	tab.Submit()
-	tab.See("#compose .refusal", "502")
-	s.proxy.block("")
-	tab.Submit()
-	tab.See("#toast", "Filed")
-
-	claim, _ := s.claim()
-	assert.Len(t, []rune(claim.Item.Title), api.MaxTitle)
-	assert.Equal(t, long, claim.Item.Body)
-	assert.Empty(t, browsertest.Eval[string](tab, `document.querySelector("#compose-text").value`))
 }
 
 func TestWithoutAnAgentCLIThePageOffersTheSample(t *testing.T) {

@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -9,13 +11,12 @@ import (
 	"github.com/intray/intray/web/browsertest"
 )
 
-// browseLive opens the inbox with an agent online, so that the page has no reason to poll.
+// browseLive opens the inbox with an agent online.
 func (s scene) browseLive() *browsertest.Tab {
 	s.t.Helper()
 	s.file(s.Owner, api.NewItem{Title: "Keep the worker busy"})
 	s.claim()
 	tab := s.browse()
-	tab.Miss("[data-poll]", "")
 	return tab
 }
 
@@ -39,6 +40,52 @@ func TestRowsComeAndGoWithoutMovingTheSelection(t *testing.T) {
 	assert.True(t, browsertest.Eval[bool](tab, "window.neverReloaded"))
 }
 
+func TestAKeyNeverLandsOnOptionsThatHaveJustChanged(t *testing.T) {
+	s := start(t)
+	ask := s.ask("Ship?")
+	tab := s.browseLive()
+	tab.See(selected, "Ship it")
+	s.patch(s.agent, ask.ID, api.Patch{Options: &[]api.Option{{Text: "Delete it"}, {Text: "Keep it"}}})
+	tab.See(selected, "Delete it")
+	tab.Press("1")
+	tab.See("#toast", "The options have changed")
+	tab.Press("2")
+	tab.See("#lane-done .count", "1")
+	assert.Equal(t, []string{"Keep it"}, s.answers(ask.ID))
+
+	// Nor on a row that takes the place of the only one.
+	gone := s.ask("Gone")
+	tab.See(selected, "Gone")
+	s.patch(s.agent, gone.ID, api.Patch{Status: new(api.StatusDone)})
+	tab.See(".empty", "Nothing needs you")
+	s.ask("Next")
+	tab.See(".row", "Next")
+	tab.Miss(selected, "")
+}
+
+func TestAWorkingRowSaysWhatItsAgentIsDoing(t *testing.T) {
+	s := start(t)
+	task := s.file(s.Owner, api.NewItem{Title: "Fix the cart"})
+	claim, _ := s.claim()
+	tab := s.browse()
+	s.show(tab, "/working")
+	s.log(claim, 0, api.LogTool+"Read cart.go")
+	tab.See(selected, "Read cart.go")
+	s.log(claim, 1, api.LogTool+"Edit price.go")
+	tab.See(selected, "Edit price.go")
+
+	tab.Press("s")
+	tab.See(".empty", "No agent is at work")
+	tab.Click("#lane-inbox")
+	tab.See(selected, task.Title)
+	command(tab, "retry")
+	for range 3 {
+		claim, _ = s.claim()
+		s.finish(claim, api.StateFailed, "Out of memory.")
+	}
+	tab.See(".row:has(.mark.failed)", "Out of memory.")
+}
+
 func TestThePageSaysThatItIsReconnectingAndCatchesUp(t *testing.T) {
 	s := start(t)
 	tab := s.browseLive()
@@ -50,13 +97,25 @@ func TestThePageSaysThatItIsReconnectingAndCatchesUp(t *testing.T) {
 	s.proxy.block("")
 	tab.See(selected, "Missed")
 	tab.Miss("#reconnecting", "")
+
+	s.proxy.hold(true)
+	tab.See("#reconnecting", "Reconnecting")
+	s.ask("Buffered")
+	tab.See(".row", "Buffered")
+	tab.See("#reconnecting", "Reconnecting")
+	s.proxy.hold(false)
+	tab.Miss("#reconnecting", "")
 	s.ask("Heard")
 	tab.See(".row", "Heard")
+	assert.Equal(t, []string{"Heard", "Buffered", "Missed"}, shownTitles(tab))
 }
 
+// Plain HTTP to a named host is the hard case: six connections, and no Web Locks.
 func TestTenTabsShareOneConnection(t *testing.T) {
 	s := start(t)
+	s.URL = strings.Replace(s.URL, "127.0.0.1", browsertest.PlainHost, 1)
 	first := s.browseLive()
+	assert.False(t, browsertest.Eval[bool](first, "isSecureContext"))
 	tabs := make([]*browsertest.Tab, 9)
 	for i := range tabs {
 		tabs[i] = first.NewTab()
@@ -66,6 +125,7 @@ func TestTenTabsShareOneConnection(t *testing.T) {
 	for _, tab := range tabs {
 		tab.See(selected, "Ship?")
 	}
+	assert.Eventually(t, func() bool { return s.proxy.openStreams() == 1 }, time.Minute, 10*time.Millisecond)
 	tenth := tabs[len(tabs)-1]
 	tenth.Press("1")
 	first.See("#lane-done .count", "1")
@@ -74,4 +134,7 @@ func TestTenTabsShareOneConnection(t *testing.T) {
 	first.Visit("about:blank") // it held the connection
 	s.ask("Again?")
 	tenth.See(selected, "Again?")
+	tenth.Press("nFiled over plain HTTP")
+	tenth.Submit()
+	tenth.See("#lane-working .count", "2")
 }

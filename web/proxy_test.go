@@ -13,7 +13,9 @@ import (
 type proxy struct {
 	mu      sync.Mutex
 	blocked string // what a request's method and path start with
+	holding bool   // it passes a stream's headers, and keeps the rest
 	streams []context.CancelFunc
+	open    int // streams
 }
 
 // Requests that a test may block.
@@ -34,6 +36,11 @@ func (p *proxy) pass(next echo.HandlerFunc) echo.HandlerFunc {
 		blocked := p.blocked != "" && r.Header.Get("Authorization") == "" && strings.HasPrefix(r.Method+" "+r.URL.Path, p.blocked)
 		if strings.HasSuffix(r.URL.Path, "/stream") {
 			p.streams = append(p.streams, cancel)
+			p.open++
+			defer p.endStream()
+			if p.holding {
+				c.Response().Writer = holder{c.Response().Writer}
+			}
 		}
 		p.mu.Unlock()
 		if blocked {
@@ -57,3 +64,30 @@ func (p *proxy) cutStreams() {
 		cut()
 	}
 }
+
+func (p *proxy) endStream() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open--
+}
+
+func (p *proxy) openStreams() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.open
+}
+
+// hold starts or stops buffering streams, and ends those that are open.
+func (p *proxy) hold(holding bool) {
+	p.mu.Lock()
+	p.holding = holding
+	p.mu.Unlock()
+	p.cutStreams()
+}
+
+// holder is a buffer that never fills.
+type holder struct{ http.ResponseWriter }
+
+func (holder) Write(data []byte) (int, error) { return len(data), nil }
+
+func (h holder) Unwrap() http.ResponseWriter { return h.ResponseWriter }

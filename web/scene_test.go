@@ -49,10 +49,7 @@ func (s scene) link() string { return s.URL + "/signin/" + s.Link(servertest.Own
 // browse opens the inbox in a browser, as the owner.
 func (s scene) browse() *browsertest.Tab {
 	s.t.Helper()
-	tab := browsertest.Open(s.t)
-	tab.SignIn(s.link())
-	animate(tab, 0) // so that a toast outlasts a slow test
-	return tab
+	return s.browseAs(servertest.OwnerEmail)
 }
 
 func animate(tab *browsertest.Tab, speed float64) {
@@ -149,4 +146,30 @@ func (s scene) rows(lane api.Lane) []api.Row {
 	page, err := s.Owner.List(s.t.Context(), api.ListQuery{Lane: lane})
 	require.NoError(s.t, err)
 	return page.Items
+}
+
+func (s scene) item(id string) api.Item {
+	s.t.Helper()
+	item, err := s.Owner.Get(s.t.Context(), id)
+	require.NoError(s.t, err)
+	return item
+}
+
+// browseAs opens the inbox in a browser of its own, as somebody who is enrolled.
+func (s scene) browseAs(email string) *browsertest.Tab {
+	s.t.Helper()
+	tab := browsertest.Open(s.t)
+	tab.SignIn(s.URL + "/signin/" + s.Link(email))
+	animate(tab, 0) // so that a toast outlasts a slow test
+	return tab
+}
+
+// command runs the palette's first match for some words.
+func command(tab *browsertest.Tab, words string) {
+	tab.Chord('k')
+	tab.Press(words + browsertest.Enter)
+}
+
+func shownTitles(tab *browsertest.Tab) []string {
+	return browsertest.Eval[[]string](tab, `[...document.querySelectorAll(".row:not([hidden]) .title")].map(e => e.textContent)`)
 }

@@ -2,7 +2,10 @@ package web_test
 
 import (
 	"fmt"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -68,25 +71,98 @@ func TestOneKeyEachDecidesAndUndoTakesItBack(t *testing.T) {
 	assert.Equal(t, []string{"Ship it"}, s.answers(second.ID), "the options are back")
 }
 
-func TestALostRaceSaysWhoWon(t *testing.T) {
+func TestTwoPeopleRaceOnOnePick(t *testing.T) {
 	s := start(t)
-	_, ask := s.ask("Second"), s.ask("First")
+	ask := s.ask("Ship?")
+	s.Person("teammate@example.com", "acme", auth.RoleMember)
+	s.patch(s.Owner, ask.ID, api.Patch{Owner: new("")})
+	people := map[string]string{"Ship it": "owner@example.com", "Hold it": "teammate@example.com"}
+	tabs := map[string]*browsertest.Tab{}
+	for option, email := range people {
+		tabs[option] = s.browseAs(email)
+		s.show(tabs[option], "")
+		tabs[option].See(selected, "Ship?")
+		tabs[option].Tolerate("409")
+		tabs[option].Tolerate("502")
+	}
+	s.proxy.block(pages) // neither page learns in time
+	var pressing sync.WaitGroup
+	pressing.Go(func() { tabs["Ship it"].Press("1") })
+	pressing.Go(func() { tabs["Hold it"].Press("2") })
+	pressing.Wait()
+
+	require.Eventually(t, func() bool { return len(s.rows(api.LaneDone)) == 1 }, time.Minute, 10*time.Millisecond)
+	won := s.answers(ask.ID)[0]
+	for option, tab := range tabs {
+		if option == won {
+			tab.See("#toast", "Answered: "+won)
+		} else {
+			tab.See("#toast.failed", people[won]+" already answered: “"+won+"”")
+		}
+	}
+	assert.Len(t, s.answers(ask.ID), 1)
+}
+
+func TestAFailedPickPutsTheRowBack(t *testing.T) {
+	s := start(t)
+	_, _ = s.ask("Second"), s.ask("First")
 	tab := s.browse()
 	tab.Tolerate("502")
-	tab.Tolerate("409")
-	s.proxy.block(pages) // the page doesn't learn in time
-	teammate := s.Person("teammate@example.com", "acme", auth.RoleMember)
-	_, err := teammate.Answer(t.Context(), ask.ID, api.NewAnswer{Offer: ask.Offer.ID, Option: 2})
-	require.NoError(t, err)
-
+	s.proxy.block(writing)
 	tab.Press("1")
-	tab.See("#toast.failed", "teammate@example.com already answered: “Hold it”")
+	tab.See("#toast.failed", "502")
 	tab.See(".row", "First")
 	tab.See(selected, "Second")
-	assert.Equal(t, []string{"Hold it"}, s.answers(ask.ID))
+	tab.Press("z")
+	tab.See("#toast", "nothing to undo")
+}
 
-	s.proxy.block("")
-	tab.Miss(".row", "First")
+func TestALateUndoStopsTheSessionAndSaysSo(t *testing.T) {
+	s := start(t)
+	task := s.file(s.Owner, api.NewItem{Title: "Fix the cart"})
+	claim, session := s.claim()
+	s.file(session, api.NewItem{Kind: api.KindQuestion, Title: "Which cache?", Options: []api.Option{{Text: "Redis"}}})
+	s.finish(claim, api.StateDone, "Asked.")
+	tab := s.browse()
+	tab.Press("1")
+	s.claim() // once the hold is over
+	tab.Press("z")
+	tab.See("#toast", "its session was stopped")
+	tab.See(selected, "Redis")
+	assert.Empty(t, s.item(task.ID).Session)
+}
+
+func TestAPermissionIsPickedOnlyWhereAllOfItShows(t *testing.T) {
+	s := start(t)
+	request := func(action string) (verdict func() api.Verdict) {
+		s.file(s.Owner, api.NewItem{Title: "Migrate"})
+		claim, _ := s.claim()
+		ask := func(wait int) api.Verdict {
+			in := api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: action, Command: true}, Wait: wait}
+			decision, err := s.worker.Permit(t.Context(), claim.ID, in)
+			require.NoError(t, err)
+			return decision.Verdict
+		}
+		require.Equal(t, api.VerdictPending, ask(0))
+		return func() api.Verdict { return ask(60) }
+	}
+	request("echo" + strings.Repeat("\n", 40) + "rm tall")
+	request("echo " + strings.Repeat("x", 3000) + "; rm long")
+	short := request("make migrate\n  ENV=<b>staging</b>")
+	tab := s.browse()
+	tab.See(selected+" .action", "make migrate\n  ENV=<b>staging</b>")
+	tab.Press("1")
+	for _, end := range []string{"rm long", "rm tall"} {
+		tab.See(selected, "Read the whole action")
+		tab.Miss(".option", "")
+		tab.Press("1")
+		tab.See(".thread", end)
+		tab.Press(browsertest.Escape)
+		tab.See(selected, "")
+		tab.Press("j")
+	}
+	assert.Equal(t, api.VerdictAllow, short())
+	assert.Len(t, shownTitles(tab), 2)
 }
 
 func TestKeysAreQuietWhileTyping(t *testing.T) {

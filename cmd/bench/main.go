@@ -40,12 +40,13 @@ func rows(duration time.Duration) map[string]row {
 		"claim":       claimRow,
 		"wake":        wakeRow,
 		"list":        listRow,
+		"page":        pageRow,
 	}
 }
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Vars{"rows": "patch,streams100,streams1000,claim,wake,list"})
+	command := kong.Parse(&opts, kong.Vars{"rows": "patch,streams100,streams1000,claim,wake,list,page"})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, opts)
 	stop()

@@ -18,6 +18,7 @@ type result struct {
 	perSecond float64
 	median    time.Duration
 	memory    int // bytes
+	sent      int // bytes
 }
 
 type report struct {
@@ -34,6 +35,8 @@ func (r report) write(w io.Writer) error {
 		switch {
 		case line.memory > 0:
 			fmt.Fprintf(table, "%s\t%d MiB\t\n", line.work, line.memory>>20)
+		case line.sent > 0:
+			fmt.Fprintf(table, "%s\t%.1f KB\t\n", line.work, float64(line.sent)/1000)
 		case line.median > 0:
 			ms := line.median.Seconds() * 1000
 			fmt.Fprintf(table, "%s\t%.2f ms\t%.2f ms at F = %d\n", line.work, ms, ms*floor/referenceFloor, referenceFloor)

@@ -15,7 +15,10 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-const workspace = "bench"
+const (
+	workspace  = "bench"
+	ownerEmail = "bench@example.com"
+)
 
 // server is an intray serve with its default settings.
 type server struct {
@@ -28,7 +31,7 @@ type server struct {
 
 func startServer(ctx context.Context, binary, databaseURL string) (*server, error) {
 	s := &server{binary: binary, databaseURL: databaseURL}
-	token, err := s.command(ctx, "admin", "token", "--email", "bench@example.com", "--workspace", workspace).Output()
+	token, err := s.command(ctx, "admin", "token", "--email", ownerEmail, "--workspace", workspace).Output()
 	if err != nil {
 		return nil, fmt.Errorf("make a token: %w", err)
 	}

@@ -57,7 +57,7 @@ func TestATaskIsFiledRunByClaudeAnsweredWithOneKeyAndComesBack(t *testing.T) {
 	tab := browsertest.Open(t)
 	tab.SignIn(server.Link)
 	browsertest.Eval[bool](tab, "window.neverReloaded = true")
-	tab.Click(".empty [data-do=project]")
+	tab.Click(".empty .primary")
 	tab.Fill("#project-slug", "shop")
 	tab.Fill("#project-repo", repo)
 	tab.Press(browsertest.Enter)

@@ -5,6 +5,7 @@ package browsertest
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"slices"
@@ -37,8 +38,21 @@ type Tab struct {
 // Open starts a browser with an empty profile, which ends with the test.
 func Open(t testing.TB) *Tab {
 	t.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(executable(t)),
+	options, err := Options()
+	require.NoError(t, err)
+	browser, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
+	t.Cleanup(stop)
+	return newTab(browser, t)
+}
+
+// Options sets up a Chromium that reaches nothing but loopback.
+func Options() ([]chromedp.ExecAllocatorOption, error) {
+	path, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	return append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(path),
 		chromedp.WindowSize(1280, 900),
 		chromedp.WSURLReadTimeout(patience),
 		chromedp.DisableGPU,
@@ -48,25 +62,20 @@ func Open(t testing.TB) *Tab {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP "+PlainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it won't start otherwise
-	)
-	browser, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	t.Cleanup(stop)
-	return newTab(browser, t)
+	), nil
 }
 
-func executable(t testing.TB) string {
-	t.Helper()
+func executable() (string, error) {
 	for _, name := range []string{
 		"chromium", "chromium-browser", "google-chrome",
 		"/Applications/Chromium.app/Contents/MacOS/Chromium",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 	} {
 		if path, err := exec.LookPath(name); err == nil {
-			return path
+			return path, nil
 		}
 	}
-	require.FailNow(t, "Chromium is not on PATH. Run make test, which installs it.")
-	return ""
+	return "", errors.New("no Chromium is on PATH: run make test, which installs it")
 }
 
 // NewTab opens another tab with the same cookies.

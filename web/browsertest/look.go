@@ -1,11 +1,13 @@
 package browsertest
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -45,6 +47,16 @@ func Eval[T any](tab *Tab, expression string) T {
 	value, err := run(tab, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	require.NoError(tab.t, err, expression)
 	return value
+}
+
+// Ask gives the result of a DevTools command.
+func Ask[P, R any](tab *Tab, command cdp.Command[P, R], params P) (result R) {
+	tab.t.Helper()
+	tab.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) (err error) {
+		result, err = chromedp.Call(ctx, command, params)
+		return err
+	}))
+	return result
 }
 
 // Screenshot saves what is in view as a PNG file.

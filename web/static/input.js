@@ -19,8 +19,10 @@ export function takeInput() {
 function onKey(event) {
   if (isComposing(event) || event.defaultPrevented) return;
   const chord = event.ctrlKey || event.metaKey;
-  const field = around(event, "input, textarea, select");
-  const form = around(event, "form");
+  // A dialog's field keeps the focus for a frame after the dialog has closed.
+  const inSight = !around(event, "dialog:not([open])");
+  const field = inSight && around(event, "input, textarea, select");
+  const form = inSight && around(event, "form");
   if (chord && event.key === "Enter" && form instanceof HTMLFormElement) {
     event.preventDefault();
     return form.requestSubmit();

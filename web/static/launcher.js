@@ -12,6 +12,12 @@ import { say } from "./toast.js";
 
 const YEAR_S = 365 * 24 * 60 * 60;
 
+/** How the palette and the help begin: moving, deciding, editing, then the rest. */
+const ORDER = `next previous open back pick reply comment later wake close undo stop retry start
+  assign priority move startAt waitFor tick tickAll compose search goTo palette`.split(/\s+/);
+
+const described = () => [...new Set([...ORDER, ...Object.keys(commands)])].map((name) => commands[name]).filter((command) => command?.help);
+
 function destinations() {
   return [...must("#destinations", HTMLTemplateElement).content.querySelectorAll("a")].map((link) => ({
     label: link.textContent ?? "",
@@ -24,8 +30,8 @@ function showPalette() {
   const acting = () => JSON.stringify([current()?.dataset.item, targets("edit", "dismiss").map(({ id }) => id)]);
   const meant = acting();
   const items = targets("edit", "dismiss");
-  const all = Object.values(commands)
-    .filter((command) => command.help && !command.keyOnly && applies(command))
+  const all = described()
+    .filter((command) => !command.keyOnly && applies(command))
     .map((command) => ({
       label: command.help ?? "",
       key: keyLabel(command),
@@ -51,7 +57,7 @@ function chooseTheme() {
 }
 
 function showHelp() {
-  const listed = Object.values(commands).filter(({ keys, help }) => keys && help);
+  const listed = described().filter(({ keys }) => keys);
   const lines = listed.map((command) => make("div", make("dt", command.help ?? ""), make("dd", make("kbd", keyLabel(command) ?? ""))));
   must("#help dl", HTMLElement).replaceChildren(...lines);
   must("#help", HTMLDialogElement).showModal();

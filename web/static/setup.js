@@ -82,7 +82,7 @@ function showRuntimes() {
   /** @param {"models" | "efforts"} what */
   const common = (what) => (able[0]?.[what] ?? []).filter((value) => able.every((each) => each[what]?.includes(value)));
   must("#compose-models", HTMLElement).replaceChildren(...common("models").map((name) => new Option(name)));
-  effort.replaceChildren(new Option("Default effort", ""), ...common("efforts").map((name) => new Option(`Effort: ${name}`, name)));
+  effort.replaceChildren(new Option("Effort", ""), ...common("efforts").map((name) => new Option(`Effort: ${name}`, name)));
   restore(effort, "");
   model.disabled = common("models").length === 0;
   effort.disabled = common("efforts").length === 0;

@@ -55,7 +55,6 @@ async function read(url, signal, hear) {
   try {
     const response = await fetch(url, { cache: "no-store", signal: AbortSignal.any([signal, silence.signal]) });
     if (!response.ok || !response.body) return;
-    hear("");
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; ) {
       const { done, value } = await reader.read();

@@ -65,6 +65,6 @@ export const trackTicks = () => onPaint(({ arrived }) => (arrived ? untick() : s
 
 addCommands({
   tick: { keys: ["x"], help: "Select for a bulk action", when: () => find(".tick"), run: toggle },
-  tickAll: { keys: ["X"], label: "Shift X", help: "Select all rows", when: () => find(".tick"), run: () => set(findAll(".tick"), true) },
+  tickAll: { keys: ["X"], label: "⇧X", help: "Select all rows", when: () => find(".tick"), run: () => set(findAll(".tick"), true) },
   untick: { keys: ["Escape"], when: () => ticking, run: untick },
 });

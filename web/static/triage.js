@@ -8,8 +8,6 @@ import { describe, targets } from "./ticks.js";
 import { say } from "./toast.js";
 import { decide, undoable } from "./undo.js";
 
-export { remember } from "./undo.js";
-
 /** @typedef {import("./ticks.js").Target} Target */
 
 /** The server keeps an answer from the agent this long, so that undo starts nothing. */

@@ -78,9 +78,8 @@ export async function decide(items, news, write, { leave = true } = {}) {
 /** Undos run in turn, since two may be of one item. */
 let undoing = Promise.resolve();
 
-/** @param {(typeof decisions)[0] | undefined} decision */
+/** @param {(typeof decisions)[0]} decision */
 async function takeBack(decision) {
-  if (!decision) return say("Nothing to undo");
   const written = await Promise.allSettled(decision.map(({ reversal }) => reversal));
   const landed = written.filter((write) => write.status === "fulfilled");
   if (landed.length === 0) return say("That was refused, so there is nothing to undo");
@@ -94,7 +93,7 @@ async function takeBack(decision) {
 
 function undo() {
   const last = decisions.pop();
-  undoing = undoing.then(() => takeBack(last));
+  if (last) undoing = undoing.then(() => takeBack(last));
 }
 
-addCommands({ undo: { keys: ["z"], help: "Undo", run: undo } });
+addCommands({ undo: { keys: ["z"], help: "Undo", when: () => decisions.length, run: undo } });

@@ -27,8 +27,8 @@ func (f Frame) moves(row api.Row) (moves []string) {
 			moves = append(moves, move)
 		}
 	}
-	mineToClose := f.Decides && row.Lane == api.LaneInbox && (row.Owner == "" || row.Owner == f.PersonID)
-	onlyMentioned := row.Mentioned && !mineToClose
+	waitsOnMe := f.Decides && row.Lane == api.LaneInbox && (row.Owner == "" || row.Owner == f.PersonID)
+	onlyMentioned := row.Mentioned && !waitsOnMe
 	add("dismiss", onlyMentioned)
 	if !f.Decides {
 		return moves
@@ -36,7 +36,7 @@ func (f Frame) moves(row api.Row) (moves []string) {
 	open, task := row.Lane != api.LaneDone, row.Kind == api.KindTask
 	add("edit", true)
 	add("close", open && !onlyMentioned)
-	add("snooze", row.Lane == api.LaneInbox || row.Mentioned)
+	add("snooze", waitsOnMe || row.Mentioned)
 	add("wake", row.SnoozedUntil.After(f.Now))
 	add("wait", task && open)
 	add("stop", row.Session != "")
@@ -81,5 +81,5 @@ const actionLines = 12
 // rowAction gives what a row shows of an action, and whether that is all of it.
 func rowAction(permission *api.Permission) (text string, whole bool) {
 	lines := strings.SplitAfter(permission.Action, "\n")
-	return spelledOut(strings.Join(lines[:min(len(lines), actionLines)], "")), !permission.Clipped && len(lines) <= actionLines
+	return strings.Join(lines[:min(len(lines), actionLines)], ""), !permission.Clipped && len(lines) <= actionLines
 }
