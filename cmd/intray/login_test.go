@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -42,6 +43,12 @@ func TestAnInvitedPersonSignsATerminalInAndOut(t *testing.T) {
 	login := remote.start("login", server.URL)
 	link, err := url.Parse(login.expect(`(http\S+)\n`)[1])
 	require.NoError(t, err)
+	offer, err := browser.Get(link.String())
+	require.NoError(t, err)
+	defer offer.Body.Close()
+	page, err := io.ReadAll(offer.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(page), login.expect(`shows (\S+):`)[1])
 	approve := server.URL + "/w/main/tokens/terminal"
 	assert.Equal(t, http.StatusUnauthorized, postForm(t, newBrowser(t), approve, link.Query()))
 	assert.Equal(t, http.StatusOK, postForm(t, browser, approve, link.Query()))
@@ -87,4 +94,23 @@ func TestServeWithAProvider(t *testing.T) {
 	assert.True(t, signIn(t, server.Link))
 	server.interrupt()
 	assert.NoFileExists(t, filepath.Join(m.dataDir(), "local-worker.token"))
+}
+
+func TestAWorkerOutlastsAnArchive(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.serve("--no-worker")
+	owner := m.owner()
+	id := m.run("add", "--runtime", "echo", "Say so")
+	token, err := owner.CreateToken(t.Context(), api.NewToken{Kind: "worker"})
+	require.NoError(t, err)
+	archive := func(archived bool) {
+		_, err := owner.PatchWorkspace(t.Context(), api.WorkspacePatch{Archived: &archived})
+		require.NoError(t, err)
+	}
+
+	archive(true)
+	m.with("INTRAY_TOKEN="+token.Token).start("worker", "--command", "echo="+m.script("echo Done.")).expect("is archived")
+	archive(false)
+	assert.Equal(t, "Done.", awaitLane(t, owner, id, api.LaneInbox).Result)
 }
