@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/cmd/internal/cli/remote"
 	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
 type doctorCommand struct{ workerFlags }
@@ -18,7 +21,10 @@ type doctorCommand struct{ workerFlags }
 func (c *doctorCommand) Validate() error { return c.Agents.validate() }
 
 func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
-	local := c.useLocalToken()
+	local, err := c.chooseWorker()
+	if err != nil {
+		return err
+	}
 	config, unaddressed := c.config(log)
 	config.AllowLocalRepos = local
 	faults := 0
@@ -34,16 +40,23 @@ func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return nil
 }
 
-// useLocalToken examines the local worker of a running server, if no other was named.
-func (c *doctorCommand) useLocalToken() bool {
+// chooseWorker examines the service, or else a server's local worker, if no other was named.
+func (c *doctorCommand) chooseWorker() (local bool, err error) {
 	dir, err := datadir.Resolve(c.Data)
 	if err != nil || c.URL != "" || len(c.TokenFile) > 0 || os.Getenv("INTRAY_TOKEN") != "" {
-		return false
+		return false, err
+	}
+	var flags []string
+	if agent.ReadJSON(filepath.Join(dir, workerDir, serviceDir, serviceFlagsFile), &flags); flags != nil {
+		fmt.Println("Examining the installed service, with its own flags.")
+		var installed workerFlags
+		_, err := kong.Must(&installed).Parse(flags)
+		c.workerFlags = installed
+		return false, err
 	}
 	file := filepath.Join(dir, localWorkerTokenFile)
-	if _, err := os.Stat(file); err != nil {
-		return false
+	if _, err := os.Stat(file); err == nil {
+		c.TokenFile = []string{file}
 	}
-	c.TokenFile = []string{file}
-	return true
+	return c.TokenFile != nil, nil
 }

@@ -14,11 +14,16 @@ import (
 
 	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/service"
 )
 
-// serviceTokens is the folder, in the worker's directory, of the service's tokens.
-const serviceTokens = "tokens"
+// The service keeps its tokens in a folder of the worker's directory, with a
+// copy of its flags for the doctor.
+const (
+	serviceDir       = "service"
+	serviceFlagsFile = "flags.json"
+)
 
 type installWorker struct {
 	workerFlags
@@ -44,13 +49,13 @@ func (c *installWorker) Run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	logFile := filepath.Join(config.DataDir, "logs", "worker.log")
-	tokenFlags, err := storeTokens(config)
+	flags, err := storeSettings(config, serviceFlags(config, c.Agents))
 	if err != nil {
 		return fmt.Errorf("store the worker's token: %w", err)
 	}
 	// A shell's temporary directory may not outlive its login.
 	env := slices.DeleteFunc(worker.AgentEnv(os.Environ(), config.PassEnv), func(setting string) bool { return strings.HasPrefix(setting, "TMPDIR=") })
-	if err := manager.Write(slices.Concat([]string{program, "worker", "--log-file=" + logFile}, tokenFlags, serviceFlags(config, c.Agents)), env); err != nil {
+	if err := manager.Write(slices.Concat([]string{program, "worker", "--log-file=" + logFile}, flags), env); err != nil {
 		return err
 	}
 	fmt.Printf("Wrote %s. The worker logs to %s.\n", manager.File, logFile)
@@ -79,8 +84,9 @@ func ownPath() (string, error) {
 	return self, nil
 }
 
-func storeTokens(config worker.Config) (flags []string, err error) {
-	dir := filepath.Join(config.DataDir, serviceTokens)
+// storeSettings gives the flags with those of the stored tokens added.
+func storeSettings(config worker.Config, flags []string) ([]string, error) {
+	dir := filepath.Join(config.DataDir, serviceDir)
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, err
 	}
@@ -88,13 +94,13 @@ func storeTokens(config worker.Config) (flags []string, err error) {
 		return nil, err
 	}
 	for i, token := range config.Tokens() {
-		file := filepath.Join(dir, fmt.Sprint(i+1))
+		file := filepath.Join(dir, fmt.Sprint("token-", i+1))
 		if err := datadir.WriteSecret(file, []byte(token+"\n")); err != nil {
 			return nil, err
 		}
 		flags = append(flags, "--token-file="+file)
 	}
-	return flags, nil
+	return flags, agent.WriteJSON(filepath.Join(dir, serviceFlagsFile), flags)
 }
 
 // serviceFlags spells out a configuration, so that it depends on no variable and no working directory.
@@ -160,5 +166,5 @@ func (c *uninstallWorker) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("Removed %s. Revoke the worker's token if it is no longer needed.\n", manager.File)
-	return os.RemoveAll(filepath.Join(dir, workerDir, serviceTokens))
+	return os.RemoveAll(filepath.Join(dir, workerDir, serviceDir))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
 )
 
@@ -74,7 +75,7 @@ func TestRepliesOutliveAFailedSession(t *testing.T) {
 func TestReplyToARunningCommandStartsOneFollowUp(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, patience)
-	s.script(`note started; await finish; grep "^> " || echo "Nothing new."`)
+	s.script(`note started; await finish; grep "^Make it" || echo "Nothing new."`)
 	s.start()
 	task := s.file(api.NewItem{})
 	s.awaitNote("started")
@@ -127,13 +128,45 @@ func TestTenTasksStartAtOnceOnOneRepository(t *testing.T) {
 	}
 }
 
-func TestForbiddenRepositoryFailsWithTheRemedy(t *testing.T) {
+func TestWorkerTakesOnlyWhatItCanReachAndHasTheLabelsFor(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, patience)
-	s.script("true")
+	s.script("echo Painted.")
 	s.repository(map[string]string{"README.md": "A shed."})
+	able := s.elsewhere()
+	able.config.Labels = []string{"ladder"}
 	s.config.AllowLocalRepos = false
+	inRepo := s.file(api.NewItem{Project: "app"})
+	labelled := s.file(api.NewItem{Title: "Paint the roof", Setup: api.Setup{Labels: []string{"ladder"}}})
 	s.start()
 
-	assert.Contains(t, s.ends(s.file(api.NewItem{Project: "app"}), 1, api.StateFailed).Cause, "--allow-repo")
+	s.ends(s.file(api.NewItem{Title: "Paint the gate"}), 1, api.StateDone)
+	unreachable := s.status(func(status api.WorkerStatus) bool { return len(status.Unreachable) > 0 }).Unreachable
+	assert.Contains(t, unreachable[0].Cause, "--allow-repo")
+	assert.Equal(t, api.StateQueued, s.get(inRepo).Session)
+	assert.Equal(t, api.StateQueued, s.get(labelled).Session)
+	able.start()
+
+	assert.Equal(t, "Painted.", s.result(inRepo))
+	assert.Equal(t, "Painted.", s.result(labelled))
+	assert.NotContains(t, s.states(inRepo), api.StateFailed)
+}
+
+func TestWorkspacesShareTheSlotsAndOutliveEachOther(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.script(`mkdir "$notes/slot" || exit; sleep 1.2; rmdir "$notes/slot"; echo "$INTRAY_WORKSPACE"`)
+	second := *s
+	second.person = s.server.Person("other@example.com", "other", auth.RoleOwner)
+	token, err := second.person.CreateToken(t.Context(), api.NewToken{Kind: "worker"})
+	require.NoError(t, err)
+	s.config.MoreTokens = []string{token.Token}
+	here, there := s.file(api.NewItem{}), second.file(api.NewItem{})
+	s.start()
+
+	s.ends(here, 1, api.StateDone)
+	second.ends(there, 1, api.StateDone)
+	assert.Equal(t, "other", second.get(there).Result)
+	require.NoError(t, second.person.RevokeToken(t.Context(), token.ID))
+	s.ends(s.file(api.NewItem{Title: "Paint the gate"}), 1, api.StateDone)
 }

@@ -23,6 +23,11 @@ type link struct {
 	turnedAway atomic.Int32 // calls that met an outage
 	loseClaim  atomic.Bool  // lose the reply of the next claim that gets work
 	sawSeen    atomic.Bool  // a heartbeat has acknowledged an answer
+
+	// meddle, if set, sees each reply of the server's before the worker does.
+	meddle atomic.Pointer[func(*http.Response)]
+	// broken, if set, picks the calls that get a 500 and never reach the server.
+	broken atomic.Pointer[func(*http.Request) bool]
 }
 
 func newLink(t *testing.T, server string) *link {
@@ -36,12 +41,19 @@ func newLink(t *testing.T, server string) *link {
 		if strings.HasSuffix(reply.Request.URL.Path, "/claim") && reply.StatusCode == http.StatusOK && l.loseClaim.Swap(false) {
 			return errors.New("lost")
 		}
+		if meddle := l.meddle.Load(); meddle != nil {
+			(*meddle)(reply)
+		}
 		return nil
 	}
 	l.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if status := l.outage.Load(); status != 0 {
 			l.turnedAway.Add(1)
 			w.WriteHeader(int(status))
+			return
+		}
+		if broken := l.broken.Load(); broken != nil && (*broken)(r) {
+			w.WriteHeader(http.StatusInternalServerError)
 			return
 		}
 		body, _ := io.ReadAll(r.Body) // the server refuses one that was cut short

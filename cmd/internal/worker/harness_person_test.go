@@ -74,3 +74,52 @@ func (s *scene) awaitLog(session, text string) {
 		return strings.Contains(strings.Join(log.Lines, "\n"), text)
 	})
 }
+
+// result waits for the task to have one.
+func (s *scene) result(task string) string {
+	s.t.Helper()
+	s.until("the result", func() bool { return s.get(task).Result != "" && s.get(task).Session == "" })
+	return s.get(task).Result
+}
+
+func (s *scene) states(task string) (states []api.State) {
+	s.t.Helper()
+	for _, session := range s.sessions(task) {
+		states = append(states, session.State)
+	}
+	return states
+}
+
+// status waits for a worker's status to be as wanted.
+func (s *scene) status(wanted func(api.WorkerStatus) bool) (status api.WorkerStatus) {
+	s.t.Helper()
+	s.until("a worker's status", func() bool {
+		workers, err := s.person.Workers(s.t.Context())
+		require.NoError(s.t, err)
+		return slices.ContainsFunc(workers, func(w api.Worker) bool { status = w.Status; return wanted(status) })
+	})
+	return status
+}
+
+// rows waits for the inbox to have rows whose titles hold text.
+func (s *scene) rows(text string) (rows []api.Row) {
+	s.t.Helper()
+	s.until("a row about "+text, func() bool {
+		page, err := s.person.List(s.t.Context(), api.ListQuery{Lane: api.LaneInbox})
+		require.NoError(s.t, err)
+		rows = slices.DeleteFunc(page.Items, func(row api.Row) bool { return !strings.Contains(row.Title, text) })
+		return len(rows) > 0
+	})
+	return rows
+}
+
+// checkpoint waits for the task to have one other than that of the commit.
+func (s *scene) checkpoint(task, commit string) (checkpoint api.Checkpoint) {
+	s.t.Helper()
+	s.until("a checkpoint", func() bool {
+		var err error
+		checkpoint, err = s.person.TaskCheckpoint(s.t.Context(), task)
+		return err == nil && checkpoint.Commit != commit
+	})
+	return checkpoint
+}

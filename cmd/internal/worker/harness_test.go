@@ -2,6 +2,8 @@ package worker_test
 
 import (
 	"context"
+	"encoding/json"
+	"log"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/intray/intray/cmd/internal/cli"
 	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/cmd/internal/worker/process"
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/servertest"
@@ -24,9 +27,16 @@ import (
 // patience is how long a test waits for anything. Only a failure uses it up.
 const patience = time.Minute
 
+// bareWorker is the command of the test binary that runs a worker from a Config in JSON.
+const bareWorker = "bare-worker"
+
 // TestMain lets the test binary stand in for intray, which the example script
 // runs and which some tests kill.
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == bareWorker {
+		var config worker.Config
+		log.Fatal(json.Unmarshal([]byte(os.Args[2]), &config), worker.Run(context.Background(), config))
+	}
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		os.Exit(cli.Run(os.Args[1:], nil))
 	}
@@ -37,6 +47,7 @@ func TestMain(m *testing.M) {
 // the server through a link that can fail.
 type scene struct {
 	t      *testing.T
+	server *servertest.Server
 	person *api.Client
 	link   *link
 	config worker.Config
@@ -45,16 +56,46 @@ type scene struct {
 
 func newScene(t *testing.T, lease time.Duration) *scene {
 	t.Helper()
-	person := servertest.Start(t, servertest.Options{Lease: lease}).Owner
-	token, err := person.CreateToken(t.Context(), api.NewToken{Kind: "worker"})
-	require.NoError(t, err)
-	s := &scene{t: t, person: person, link: newLink(t, person.URL), notes: t.TempDir()}
+	server := servertest.Start(t, servertest.Options{Lease: lease})
+	s := &scene{t: t, server: server, person: server.Owner, link: newLink(t, server.URL), notes: t.TempDir()}
 	s.config = worker.Config{
-		URL: s.link.URL, Token: token.Token, DataDir: t.TempDir(), AllowLocalRepos: true,
+		URL: s.link.URL, Token: server.Worker().Token, DataDir: t.TempDir(), AllowLocalRepos: true, LookEvery: time.Second / 2,
 		Env: []string{"HOME=" + t.TempDir(), "PATH=/usr/bin:/bin"},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	return s
+}
+
+// elsewhere is the scene of another machine, with its own token and a link of its own.
+func (s *scene) elsewhere() *scene {
+	other := *s
+	other.link = newLink(s.t, s.server.URL)
+	other.config.URL, other.config.Token, other.config.DataDir = other.link.URL, s.server.Worker().Token, s.t.TempDir()
+	return &other
+}
+
+// intray gives a command of the real program, in the worker's environment.
+func (s *scene) intray(args ...string) *exec.Cmd {
+	program, err := os.Executable()
+	require.NoError(s.t, err)
+	cmd := exec.Command(program, args...)
+	cmd.Env = append([]string{"INTRAY_TOKEN=" + s.config.Token, "INTRAY_ALLOW_SLEEP=true"}, s.config.Env...)
+	return cmd
+}
+
+// spawn runs a worker as a process of its own, until the test ends.
+func (s *scene) spawn() *os.Process {
+	config := s.config
+	config.Log = nil
+	settings, err := json.Marshal(config)
+	require.NoError(s.t, err)
+	cmd := s.intray(bareWorker, string(settings))
+	require.NoError(s.t, cmd.Start())
+	s.t.Cleanup(func() {
+		_, _ = cmd.Process.Kill(), cmd.Wait()
+		assert.NoError(s.t, process.EndLeftovers(filepath.Join(config.DataDir, "processes")))
+	})
+	return cmd.Process
 }
 
 // start runs a worker until the test ends, or until the function is called.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,8 +72,7 @@ func TestAgentIsEndedOnceAnotherWorkerHasTheTask(t *testing.T) {
 	pid := s.awaitNote("pid")
 	s.link.cut(http.StatusBadGateway)
 
-	other := *s
-	other.config.URL, other.config.DataDir = s.person.URL, t.TempDir()
+	other := s.elsewhere()
 	other.script("echo Painted elsewhere.")
 	other.start()
 	s.ends(task, 2, api.StateDone)
@@ -117,4 +117,44 @@ func TestUnwritableSpoolGivesTheTaskBack(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(s.config.DataDir, "spool")))
 
 	assert.Contains(t, s.ends(s.file(api.NewItem{Title: "Paint the gate"}), 1, api.StateReleased).Cause, "spool")
+}
+
+func TestClaimCommittedAtShutdownIsReleased(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, 2*patience)
+	s.script("await never")
+	claimed, leaving := make(chan struct{}), make(chan struct{})
+	s.link.meddle.Store(new(func(reply *http.Response) {
+		if strings.HasSuffix(reply.Request.URL.Path, "/claim") && reply.StatusCode == http.StatusOK {
+			close(claimed)
+			<-leaving
+		}
+	}))
+	stop := s.start()
+	task := s.file(api.NewItem{})
+	<-claimed
+
+	go stop()
+	s.status(func(status api.WorkerStatus) bool { return status.Leaving })
+	close(leaving)
+
+	s.ends(task, 1, api.StateReleased)
+}
+
+func TestFinishThatKeepsFailingHoldsUpNoOtherTask(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.script("note started; echo Painted.")
+	stuck := s.file(api.NewItem{})
+	s.link.broken.Store(new(func(r *http.Request) bool {
+		return strings.Contains(r.URL.Path, stuck) && strings.HasSuffix(r.URL.Path, "/finish")
+	}))
+	s.start()
+	s.awaitNote("started")
+
+	s.ends(s.file(api.NewItem{Title: "Paint the gate"}), 1, api.StateDone)
+
+	assert.Equal(t, []api.State{api.StateRunning}, s.states(stuck))
+	s.link.broken.Store(nil)
+	assert.Equal(t, "Painted.", s.result(stuck))
 }

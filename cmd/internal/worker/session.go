@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -105,7 +106,7 @@ func (s *session) work(running, parting context.Context) *api.Finish {
 	if finish == nil {
 		return nil
 	}
-	if finish.Outcome != api.StateStopped { // which has ended the session's token
+	if !errors.Is(context.Cause(running), errStopped) { // which has ended the session's token
 		s.uploadArtifacts(parting)
 	}
 	if warning := strings.TrimSpace(s.saved.unrestored + " " + s.saved.trouble); warning != "" {

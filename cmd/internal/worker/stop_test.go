@@ -1,8 +1,6 @@
 package worker_test
 
 import (
-	"os"
-	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,23 +58,14 @@ func TestRestartAfterSIGKILLEndsWhatWasLeft(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, shortLease)
 	s.script(stubborn)
-	intray, err := os.Executable()
-	require.NoError(t, err)
-	launch := func() *exec.Cmd {
-		cmd := exec.Command(intray, "worker", "--url", s.config.URL, "--data", s.config.DataDir, "--command", "script="+s.config.Commands["script"])
-		cmd.Env = append([]string{"INTRAY_TOKEN=" + s.config.Token}, s.config.Env...)
-		require.NoError(t, cmd.Start())
-		t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-		return cmd
-	}
-	first := launch()
+	first := s.spawn()
 	task := s.file(api.NewItem{})
 	pid := s.awaitNote("pid")
 
-	require.NoError(t, first.Process.Kill())
+	require.NoError(t, first.Kill())
 	s.ends(task, 1, api.StateLost)
 	require.NotEmpty(t, state(pid))
-	launch()
+	s.spawn()
 
 	s.until("the result", func() bool { return s.get(task).Result != "" })
 	assert.Equal(t, "Gone.", s.get(task).Result)
