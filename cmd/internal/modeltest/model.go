@@ -1,17 +1,20 @@
-// Package modeltest runs the real Claude Code against a scripted model on
+// Package modeltest runs the real agent CLIs against a scripted model on
 // loopback, so that tests need no account and no network.
 package modeltest
 
 import (
+	"cmp"
+	"crypto/rand"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
 
-// Model is a scripted stand-in for Anthropic's Messages API.
+// Model is a scripted stand-in for the APIs of Anthropic, OpenAI and Google.
 type Model struct {
 	URL string
 
@@ -31,7 +34,9 @@ func New(t testing.TB, script ...Step) *Model {
 	t.Helper()
 	model := &Model{t: t, script: script}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/messages", model.answer)
+	routes.HandleFunc("POST /v1/messages", model.speak(anthropic{}))
+	routes.HandleFunc("POST /v1/responses", model.speak(openai{}))
+	routes.HandleFunc("POST /v1beta/models/{call}", model.speak(google{}))
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -55,24 +60,33 @@ func (m *Model) Requests() []Request {
 	return slices.Clone(m.requests)
 }
 
-func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // the agent was ended mid-request
+func (m *Model) speak(api dialect) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the agent was ended mid-request
+		}
+		if reply, waiting := (openai{}).poll(string(body)); waiting {
+			api.write(w, reply, pollPrefix+rand.Text())
+			return
+		}
+		request := Request{
+			Conversation: cmp.Or(r.Header.Get("X-Claude-Code-Session-Id"), r.Header.Get("Session-Id")),
+			Credential:   cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")),
+			Body:         string(body), Done: r.Context().Done(), dialect: api,
+		}
+		api.write(w, m.next(request)(request), rand.Text())
 	}
-	request := Request{Conversation: r.Header.Get("X-Claude-Code-Session-Id"), Body: string(body), Done: r.Context().Done()}
-	step, number := m.next(request)
-	step(request).write(w, number)
 }
 
-func (m *Model) next(request Request) (Step, int) {
+func (m *Model) next(request Request) Step {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, request)
 	number := len(m.requests)
 	if number > len(m.script) {
 		m.t.Errorf("the model got request %d, but its script has %d steps; the last tool result was %q", number, len(m.script), request.ToolResult())
-		return Refuse(http.StatusBadRequest, "invalid_request_error", "The script has ended."), number
+		return Refuse(http.StatusBadRequest, "invalid_request_error", "The script has ended.")
 	}
-	return m.script[number-1], number
+	return m.script[number-1]
 }

@@ -7,15 +7,32 @@ import (
 
 // Request is what the agent sent to the model.
 type Request struct {
-	Conversation string          // Claude Code's session id
+	Conversation string          // the CLI's id for it
+	Credential   string          // the key or token
 	Body         string          // the JSON as it came
 	Done         <-chan struct{} // closed when the agent hangs up
+
+	dialect dialect
+}
+
+// System gives the system prompt.
+func (r Request) System() string { return r.dialect.system(r.Body) }
+
+// ToolResult gives the text of the latest tool result, or "" before the first.
+func (r Request) ToolResult() string { return r.dialect.toolResult(r.Body) }
+
+// Tools names the tools that Claude Code offered the model.
+func (r Request) Tools() []string {
+	var names []string
+	for _, tool := range decode[struct{ Tools []struct{ Name string } }](r.Body).Tools {
+		names = append(names, tool.Name)
+	}
+	return names
 }
 
 type block struct {
-	Type    string  `json:"type"`
-	Text    string  `json:"text"`
-	Content content `json:"content"`
+	Type, Text string
+	Content    content
 }
 
 // content is written as a string or as a list of blocks.
@@ -38,44 +55,7 @@ func (c content) text() string {
 	return strings.Join(texts, "\n")
 }
 
-type body struct {
-	System   content `json:"system"`
-	Messages []struct {
-		Content content `json:"content"`
-	} `json:"messages"`
-	Tools []struct {
-		Name string `json:"name"`
-	} `json:"tools"`
-}
-
-func (r Request) decode() body {
-	var decoded body
-	_ = json.Unmarshal([]byte(r.Body), &decoded) // what is missing fails the test that looks for it
+func decode[T any](body string) (decoded T) {
+	_ = json.Unmarshal([]byte(body), &decoded) // what is missing fails the test that looks for it
 	return decoded
-}
-
-// System gives the system prompt.
-func (r Request) System() string { return r.decode().System.text() }
-
-// Tools names the tools that the model was offered.
-func (r Request) Tools() []string {
-	tools := r.decode().Tools
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = tool.Name
-	}
-	return names
-}
-
-// ToolResult gives the text of the latest tool result, or "" before the first.
-func (r Request) ToolResult() string {
-	var latest string
-	for _, message := range r.decode().Messages {
-		for _, part := range message.Content {
-			if part.Type == "tool_result" {
-				latest = part.Content.text()
-			}
-		}
-	}
-	return latest
 }

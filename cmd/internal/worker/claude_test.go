@@ -23,7 +23,7 @@ var (
 )
 
 // withClaude gives the worker the real Claude Code, and a model that follows the script.
-func (s *scene) withClaude(script ...modeltest.Step) (*modeltest.Model, modeltest.Claude) {
+func (s *scene) withClaude(script ...modeltest.Step) (*modeltest.Model, modeltest.Install) {
 	model := modeltest.New(s.t, script...)
 	install := model.Claude(s.t)
 	s.config.Env, s.config.PassEnv = install.Env, install.PassEnv

@@ -18,6 +18,8 @@ type Runtime interface {
 	// so it says what to do; a *Refusal is the provider's doing, not the task's.
 	// Ending ctx ends the agent.
 	Run(ctx context.Context, job Job) (string, error)
+	// Can declares what the runtime can do. The version is left to the caller.
+	Can() api.Runtime
 }
 
 // Permit is the most that agents may do unasked on this machine.
@@ -72,19 +74,11 @@ type Job struct {
 	// Alive is called whenever the agent shows a sign of life.
 	Alive func()
 	// Used gives this session's usage so far, without that of earlier sessions.
-	Used func(Usage)
+	Used func(api.Usage)
 	// Quota gives the account's fullest quota, whenever the provider reports it.
 	Quota func(Quota)
 	// TurnEnded is called when the agent has ended a turn. Another may follow.
 	TurnEnded func()
-}
-
-// Usage is what a session has consumed.
-type Usage struct {
-	Input   int64    // tokens that didn't come from the provider's cache
-	Cached  int64    // input tokens that did
-	Output  int64    // tokens
-	CostUSD *float64 // nil if unknown
 }
 
 // Quota is how much of an account's allowance is spent.

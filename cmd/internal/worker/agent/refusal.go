@@ -1,9 +1,6 @@
 package agent
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // Reason is why a provider refused.
 type Reason int
@@ -27,5 +24,5 @@ func (r *Refusal) Error() string {
 	if r.Words == "" {
 		return r.Remedy
 	}
-	return r.Remedy + " The provider said: " + strings.TrimSpace(r.Words)
+	return r.Remedy + " The provider said: " + r.Words
 }

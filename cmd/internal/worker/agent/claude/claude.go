@@ -1,74 +1,78 @@
 // Package claude drives Claude Code over its two-way stream-json protocol.
-//
-// Claude Code acts on what it finds in a prompt: a leading slash runs a command
-// and @path reads a file. So every prompt here is a constant, and a task's text
-// reaches the model only as the result of the get_brief tool.
 package claude
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
-	"github.com/intray/intray/cmd/internal/worker/process"
 	"github.com/intray/intray/server/api"
 )
-
-// Program is the name of Claude Code on PATH.
-const Program = "claude"
 
 // Runtime is the Claude Code installed at Path.
 type Runtime struct{ Path string }
 
+// Can implements agent.Runtime.
+func (Runtime) Can() api.Runtime {
+	return api.Runtime{
+		Name: api.RuntimeClaude, Models: []string{"fable", "opus", "sonnet", "haiku"}, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
+		Steering: true, Approvals: true, Plan: true, Resume: true,
+	}
+}
+
 // Run implements agent.Runtime. It carries on the task's conversation, or
 // starts one if there is none or Claude Code no longer has it.
 func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
-	rules := permissionsFor(ctx, job)
+	rules, err := permissionsFor(ctx, job)
+	if err != nil {
+		return "", err
+	}
 	setup, err := writeSetup(job, rules)
 	defer setup.remove()
 	if err != nil {
 		return "", fmt.Errorf("the worker couldn't write Claude Code's settings: %w", err)
 	}
+	record, err := CLI().Conversation(job, func(id string) string { return "projects/*/" + id + ".jsonl" })
+	if err != nil {
+		return "", err
+	}
+	converse := func(resumed bool, args ...string) (string, error) {
+		link := job.Start(ctx, r.program(job, rules, append(setup.args(), args...)))
+		defer link.Close()
+		talk := &conversation{job: job, rules: rules, link: link, meter: newMeter(job, record)}
+		return talk.run(job.Opening(resumed, rules.advice()))
+	}
 
-	record := filepath.Join(job.StateDir, "claude-conversation")
-	saved, _ := os.ReadFile(record) // without it there is nothing to resume
-	if id, err := uuid.ParseBytes(saved); err == nil {
-		output, err := r.converse(ctx, job, rules, append(setup.args(), "--resume", id.String(), "--allow-account-switch"))
+	if record.ID != "" {
+		output, err := converse(true, "--resume="+record.ID, "--allow-account-switch")
 		if !errors.Is(err, errNotResumed) {
 			return output, err
 		}
-		job.Log("The earlier conversation can't be resumed, so a new one starts from the brief.")
+		job.Log(agent.NotResumed)
 	}
-	id := uuid.NewString()
-	if err := os.WriteFile(record, []byte(id), 0o600); err != nil {
-		return "", fmt.Errorf("the worker couldn't record the conversation: %w", err)
+	if err := record.Begin(uuid.NewString()); err != nil {
+		return "", err
 	}
-	return r.converse(ctx, job, rules, append(setup.args(), "--session-id", id))
+	return converse(false, "--session-id", record.ID)
 }
 
-func (r Runtime) converse(ctx context.Context, job agent.Job, rules permissions, args []string) (string, error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	talk := newConversation(job, rules, abort)
-	err := job.Tree.Run(ctx, process.Program{
-		Path: r.Path,
-		Args: slices.Concat([]string{
-			"--print", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json",
-			"--replay-user-messages", "--permission-prompt-tool", "stdio",
-		}, rules.args(), args),
-		Dir:    job.Checkout.Dir,
-		Env:    slices.Concat(defaultEnv(), job.Env),
-		Feed:   talk.feed,
-		Stdout: process.NewLines(maxEvent, talk.hear),
-		Stderr: process.NewLines(api.MaxLogLine+1, talk.hearComplaint),
-	})
-	return talk.outcome(err)
+func (r Runtime) program(job agent.Job, rules permissions, args []string) agent.Program {
+	args = slices.Concat([]string{
+		"--print", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json",
+		"--replay-user-messages", "--include-partial-messages", "--permission-prompt-tool", "stdio",
+	}, rules.args(), args)
+	// As one argument each, so that a value can't pass for a flag.
+	if job.Model != "" {
+		args = append(args, "--model="+job.Model)
+	}
+	if job.Effort != "" {
+		args = append(args, "--effort="+job.Effort)
+	}
+	return agent.Program{Title: title, Path: r.Path, Args: args, Env: slices.Concat(defaultEnv(), CLI().Environment(job), rules.env())}
 }
 
 func defaultEnv() []string {
@@ -78,5 +82,7 @@ func defaultEnv() []string {
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
 		// Its memory would carry one task's text into others, outside the permit.
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		// By itself it tries even a refused login for minutes, while another may be free.
+		"CLAUDE_CODE_MAX_RETRIES=5",
 	}
 }

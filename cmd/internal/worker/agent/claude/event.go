@@ -5,17 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/intray/intray/server/api"
-)
-
-const (
-	// maxEvent bounds a line of Claude Code's output. Only a tool's result, such as
-	// an image, comes near it.
-	maxEvent = 16 << 20
-
-	// The log shows this much of a tool's input and of its result.
-	maxToolInput  = 1000
-	maxToolOutput = 8 << 10
+	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
 // event is a line of Claude Code's output, with the fields of every type in use here.
@@ -27,24 +17,40 @@ type event struct {
 		Name   string `json:"name"`
 		Status string `json:"status"`
 	} `json:"mcp_servers"`
+	PermissionMode string `json:"permissionMode"`
 
-	Message struct {
-		Content content `json:"content"`
-	} `json:"message"`
-	IsReplay bool `json:"isReplay"`
+	Message  message `json:"message"`
+	IsReplay bool    `json:"isReplay"`
+	Parent   string  `json:"parent_tool_use_id"` // the call that started a subagent
+	Partial  struct {
+		Message message `json:"message"`
+		Usage   tokens  `json:"usage"`
+	} `json:"event"`
 
-	RequestID string `json:"request_id"`
-	Request   struct {
-		Subtype  string `json:"subtype"`
-		ToolName string `json:"tool_name"`
-	} `json:"request"`
+	RequestID string  `json:"request_id"`
+	Request   request `json:"request"`
 
-	Error       string `json:"error"`
-	ErrorStatus int    `json:"error_status"`
+	RateLimit rateLimit `json:"rate_limit_info"`
+	Error     string    `json:"error"`
 
 	IsError bool     `json:"is_error"`
+	Status  int      `json:"api_error_status"`
 	Result  string   `json:"result"`
 	Errors  []string `json:"errors"`
+	Cost    float64  `json:"total_cost_usd"`
+}
+
+type message struct {
+	ID      string  `json:"id"`
+	Content content `json:"content"`
+	Usage   tokens  `json:"usage"`
+}
+
+// request is a prompt, on which Claude Code waits.
+type request struct {
+	Subtype string          `json:"subtype"`
+	Tool    string          `json:"tool_name"`
+	Input   json.RawMessage `json:"input"`
 }
 
 type block struct {
@@ -70,36 +76,17 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// logText gives the block as the log shows it, or "" if the log leaves it out.
-func (b block) logText() string {
+func (b block) log(job agent.Job) {
 	switch b.Type {
 	case "text":
-		return b.Text
+		job.Log(b.Text)
 	case "tool_use":
-		call := strings.TrimPrefix(b.Name, "mcp__"+serverName+"__") + " " + api.Clip(b.subject(), maxToolInput)
-		return api.LogTool + strings.Join(strings.Fields(call), " ")
+		job.LogCall(strings.TrimPrefix(b.Name, toolPrefix), agent.Subject(b.Input))
 	case "tool_result":
 		parts := make([]string, len(b.Content))
 		for i, part := range b.Content {
 			parts[i] = cmp.Or(part.Text, "["+part.Type+"]")
 		}
-		output := api.Clip(strings.TrimRight(strings.Join(parts, "\n"), "\n"), maxToolOutput)
-		return api.LogOutput + strings.ReplaceAll(output, "\n", "\n"+api.LogOutput)
-	default:
-		return ""
+		job.LogResult(strings.Join(parts, "\n"))
 	}
-}
-
-// subject is the part of a tool's input that says most about the call.
-func (b block) subject() string {
-	var input map[string]any
-	if json.Unmarshal(b.Input, &input) != nil || len(input) == 0 {
-		return ""
-	}
-	for _, field := range []string{"command", "file_path", "pattern", "url", "title"} {
-		if text, ok := input[field].(string); ok {
-			return text
-		}
-	}
-	return string(b.Input)
 }

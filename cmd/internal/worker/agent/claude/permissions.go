@@ -1,80 +1,127 @@
 package claude
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/server/api"
 )
 
+// The built-in tools are named one by one, since some others act without a prompt.
 const (
-	// confinedTools are the built-in tools under a permit short of all. They are
-	// named one by one, since some others act without a prompt.
-	confinedTools = "Read,Glob,Grep,Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch,Agent,TodoWrite,TaskStop,AskUserQuestion"
-
-	carryOn = " Nobody can approve it now, so don't retry it or work around it. Do what you can without it, and say in your result what is left."
+	readingTools  = "Read,Glob,Grep,WebFetch,WebSearch,TodoWrite,AskUserQuestion"
+	confinedTools = readingTools + ",Edit,Write,NotebookEdit,Bash,Agent,TaskStop"
 )
 
-// permissions is a permit as it works out on this machine.
+// permissions is a job's permit as it works out on this machine.
 type permissions struct {
-	permit    agent.Permit
-	sandboxed bool // commands run, inside Claude Code's sandbox
+	job       agent.Job
+	reach     agent.Reach
+	sandboxed bool // commands run inside Claude Code's sandbox, unless a person lets one out
 }
 
-func permissionsFor(ctx context.Context, job agent.Job) permissions {
-	p := permissions{permit: job.Permit}
-	if p.permit == agent.PermitSandbox {
-		if p.sandboxed = trySandbox(ctx, "", job.Env) == nil; !p.sandboxed {
-			job.Log("The agent can't run commands: this worker has no working sandbox. On Linux it needs bubblewrap, socat and user namespaces.")
-		}
+func permissionsFor(ctx context.Context, job agent.Job) (permissions, error) {
+	reach, err := job.Reach()
+	return permissions{job: job, reach: reach, sandboxed: !job.Plan && job.Sandboxed(func() error { return trySandbox(ctx, "", job.Env) })}, err
+}
+
+// mode is never bypassPermissions, which Claude Code refuses to root: under the
+// permit all, each prompt is granted instead.
+func (p permissions) mode() string {
+	if p.job.Plan || p.job.Permit == agent.PermitAsk {
+		return "default"
 	}
-	return p
+	return "acceptEdits"
 }
 
-// args never chooses bypassPermissions, which Claude Code refuses to root: under
-// the permit all, each prompt is granted instead.
+// confirmedBy checks the mode that Claude Code reports. It silently drops a
+// settings file that it finds invalid, and the sandbox with it. The mode is set
+// only in that file, so it shows whether that happened.
+func (p permissions) confirmedBy(mode string) bool {
+	return mode == p.mode() || mode == "manual" && p.mode() == "default"
+}
+
 func (p permissions) args() []string {
-	switch p.permit {
-	case agent.PermitAll:
-		return []string{"--permission-mode", "acceptEdits"}
-	case agent.PermitSandbox:
-		return []string{"--permission-mode", "acceptEdits", "--tools", confinedTools}
+	switch {
+	case p.job.Plan:
+		return []string{"--tools", readingTools}
+	case p.job.Permit == agent.PermitAll:
+		return nil
 	default:
-		return []string{"--permission-mode", "default", "--tools", confinedTools}
+		return []string{"--tools", confinedTools}
 	}
 }
 
-func (p permissions) settings(job agent.Job) object {
-	rules := object{"allow": []string{"mcp__" + serverName + "__*"}}
-	settings := object{"permissions": rules}
-	if p.permit != agent.PermitAll {
+func (p permissions) settings() agent.Object {
+	rules := agent.Object{
+		"defaultMode":           p.mode(),
+		"additionalDirectories": []string{p.job.Artifacts},
+		"allow":                 []string{toolPrefix + "*"},
 		// Without this, commands that look harmless and fetches from well-known
-		// sites would go ahead unasked.
-		rules["ask"] = []string{"Bash", "WebFetch"}
+		// sites would go ahead without a prompt.
+		"ask": []string{"Bash", "WebFetch"},
 	}
+	settings := agent.Object{"permissions": rules}
 	if p.sandboxed {
-		rules["ask"] = []string{"WebFetch"}
-		settings["sandbox"] = sandboxSettings(job)
+		settings["sandbox"] = sandboxSettings(p.job, p.reach)
 	}
 	return settings
 }
 
-// refusal answers a prompt for the tool: "" to allow it, else what to tell the model.
-func (p permissions) refusal(tool string) string {
-	switch {
-	case tool == "AskUserQuestion":
-		return "Nobody sees this tool's questions. Use the ask tool of the intray server instead, then carry on or end your turn: the answer comes in a later brief."
-	case p.permit == agent.PermitAll:
-		return ""
-	case p.permit != agent.PermitSandbox:
-		return "This worker (--permit ask) allows only reading files in the checkout and the intray tools." + carryOn
-	case p.sandboxed && tool == "Bash":
-		// Granting it would trust that the sandbox is on. What Claude Code runs
-		// without a prompt, it knows to be inside.
-		return "This worker runs only commands that Claude Code can clear for its sandbox, and this one's form needs a person's approval. " +
-			"Write it as plain commands, without loops, substitutions or git -c, or as a script in the checkout."
-	case p.sandboxed:
-		return "This worker (--permit sandbox) allows only reads and edits in the checkout, and commands inside the sandbox, which has no network." + carryOn
-	default:
-		return "This worker (--permit sandbox) allows only reads and edits in the checkout, and no commands, because it has no working sandbox." + carryOn
+// input has the fields of tools' inputs that decide a prompt.
+type input struct {
+	Command     string `json:"command"`
+	Unsandboxed any    `json:"dangerouslyDisableSandbox"`
+	Host        string `json:"host"`
+	File        string `json:"file_path"`
+	Notebook    string `json:"notebook_path"`
+	Path        string `json:"path"`
+	Questions   []struct {
+		Question string
+		Options  []struct{ Label, Description string }
 	}
+}
+
+// decide answers a prompt: "" to allow it, else what to tell the model.
+func (p permissions) decide(ctx context.Context, r request) string {
+	var in input
+	_ = json.Unmarshal(r.Input, &in) // another tool's fields may be of other types
+	path := cmp.Or(in.File, in.Notebook, in.Path)
+	reads := slices.Contains([]string{"Read", "Glob", "Grep"}, r.Tool)
+	switch {
+	case r.Tool == "AskUserQuestion": // allowing it would take an answer
+		return p.job.File(ctx, in.questions())
+	case p.job.Plan && !slices.Contains(strings.Split(readingTools, ","), r.Tool):
+		return agent.DeniedInPlan
+	case r.Tool == "Bash":
+		inside := p.sandboxed && (in.Unsandboxed == nil || in.Unsandboxed == false)
+		if inside && p.job.Permit == agent.PermitSandbox {
+			return ""
+		}
+		return p.job.Decide(ctx, agent.Command(in.Command, inside))
+	case r.Tool == "SandboxNetworkAccess":
+		return p.job.Decide(ctx, agent.Network(in.Host))
+	case filepath.IsAbs(path) && p.job.Permit != agent.PermitAll && p.reach.Hides(path):
+		return agent.DeniedHidden
+	case reads && p.reach.Reads(path):
+		return ""
+	default:
+		return p.job.Decide(ctx, api.Permission{Tool: r.Tool, Action: string(r.Input)})
+	}
+}
+
+func (in input) questions() []agent.Question {
+	questions := make([]agent.Question, len(in.Questions))
+	for i, asked := range in.Questions {
+		questions[i].Text = asked.Question
+		for _, option := range asked.Options {
+			questions[i].Options = append(questions[i].Options, agent.Option(option.Label, option.Description))
+		}
+	}
+	return questions
 }

@@ -7,14 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
-)
-
-const (
-	sandboxAdvice = "Your commands run in a sandbox with no network. It shows placeholders such as .bashrc and .mcp.json as untracked files, " +
-		"which make git add -A fail: stage files by name.\n\n"
 )
 
 // trySandbox tries bubblewrap, which containers and some distributions have
@@ -34,18 +30,39 @@ func trySandbox(ctx context.Context, _ string, env []string) error {
 	return nil
 }
 
-// sandboxSettings confines commands, with no way out and no fallback. Claude
-// Code by itself lets them write to the checkout and its repository, apart from
-// the repository's configuration and hooks.
-func sandboxSettings(job agent.Job) object {
-	files := object{"denyRead": append([]string{}, job.Hidden...), "allowRead": []string{job.Checkout.Dir}}
+// sandboxSettings confines commands, with no fallback. Claude Code by itself lets
+// them write to the checkout and its repository, apart from the repository's
+// configuration and hooks.
+func sandboxSettings(job agent.Job, reach agent.Reach) agent.Object {
+	files := agent.Object{"denyRead": reach.Hidden, "allowRead": slices.Concat(reach.Readable, reach.Writable), "allowWrite": reach.Writable}
 	if repo := job.Checkout.GitDir; repo != "" {
-		files["allowRead"] = []string{job.Checkout.Dir, repo}
 		files["denyWrite"] = []string{filepath.Join(repo, "commondir")} // it could lead the worker's git to another configuration
 	}
-	return object{
-		"enabled": true, "autoAllowBashIfSandboxed": true,
-		"failIfUnavailable": true, "allowUnsandboxedCommands": false,
-		"filesystem": files,
+	var keys []agent.Object
+	for _, name := range agent.ModelKeys() {
+		keys = append(keys, agent.Object{"name": name, "mode": "deny"})
 	}
+	return agent.Object{
+		"enabled": true, "failIfUnavailable": true,
+		"autoAllowBashIfSandboxed": false, "allowUnsandboxedCommands": true, // both come to decide
+		"filesystem": files, "credentials": agent.Object{"envVars": keys},
+	}
+}
+
+func (p permissions) env() []string {
+	var env []string
+	if p.sandboxed {
+		for name, value := range p.reach.Variables() {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+func (p permissions) advice() string {
+	if !p.sandboxed {
+		return ""
+	}
+	return "Your commands run in a sandbox. Reaching the network or leaving the sandbox waits for a person's approval, so do that only when the task needs it. " +
+		"The sandbox shows placeholders such as .bashrc and .mcp.json as untracked files, which make git add -A fail: stage files by name."
 }

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,15 +8,7 @@ import (
 	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
-const (
-	serverName = "intray"
-
-	role = "You are working unattended on a task from Intray, a team's inbox for its coding agents. " +
-		"Nobody is watching this conversation. The tools of the intray server are how you read the task and reach people, " +
-		"and what get_brief returns is your assignment.\n\n"
-)
-
-type object = map[string]any
+const toolPrefix = "mcp__" + agent.ToolServer + "__"
 
 // setup is the directory of files that configure one session. It is outside the
 // checkout and private, since it holds the session's token.
@@ -25,21 +16,17 @@ type setup string
 
 func writeSetup(job agent.Job, rules permissions) (setup, error) {
 	s := setup(filepath.Join(job.StateDir, "claude-setup"))
-	server := object{
+	server := agent.Object{
 		"type":       "http",
 		"url":        job.Server.Endpoint("mcp"),
-		"headers":    object{"Authorization": "Bearer " + job.Server.Token},
+		"headers":    agent.Object{"Authorization": "Bearer " + job.Server.Token},
 		"alwaysLoad": true, // or the model would have to search for the tools
-	}
-	prompt := role
-	if rules.sandboxed {
-		prompt += sandboxAdvice
 	}
 	return s, errors.Join(
 		os.MkdirAll(string(s), 0o700),
-		writeJSON(s.path("mcp.json"), object{"mcpServers": object{serverName: server}}),
-		writeJSON(s.path("settings.json"), rules.settings(job)),
-		os.WriteFile(s.path("prompt.md"), []byte(prompt+job.Checkout.Instructions), 0o600),
+		agent.WriteJSON(s.path("mcp.json"), agent.Object{"mcpServers": agent.Object{agent.ToolServer: server}}),
+		agent.WriteJSON(s.path("settings.json"), rules.settings()),
+		os.WriteFile(s.path("prompt.md"), []byte(job.Instructions()), 0o600),
 	)
 }
 
@@ -57,12 +44,4 @@ func (s setup) path(name string) string { return filepath.Join(string(s), name) 
 
 func (s setup) remove() {
 	_ = os.RemoveAll(string(s)) // the token in it ends with the session anyway
-}
-
-func writeJSON(path string, value object) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o600)
 }

@@ -24,6 +24,9 @@ type Runtime struct {
 	Args []string
 }
 
+// Can implements agent.Runtime. Nothing is known of a command but its name.
+func (r Runtime) Can() api.Runtime { return api.Runtime{Name: r.Name} }
+
 // Run implements agent.Runtime.
 func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	// Each limit leaves one byte over, by which clipping can tell that there was more.
@@ -38,14 +41,14 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	})
 	err := job.Tree.Run(ctx, process.Program{
 		Path: r.Path, Args: r.Args, Dir: job.Checkout.Dir,
-		Env: slices.Concat(job.Env, []string{
+		Env: slices.Concat(job.Environment(), []string{
 			"INTRAY_URL=" + job.Server.URL,
 			"INTRAY_TOKEN=" + job.Server.Token,
 			"INTRAY_WORKSPACE=" + job.Server.Workspace,
 			"INTRAY_ITEM=" + job.Item,
 		}),
 		Feed:   func(_ context.Context, stdin io.WriteCloser) { _, _ = io.WriteString(stdin, job.Brief) }, // it need not read
-		Stdout: stdout, Stderr: stderr,
+		Stdout: lively{stdout, job.Alive}, Stderr: lively{stderr, job.Alive},
 	})
 	output := strings.TrimSpace(api.Clip(stdout.String(), api.MaxText))
 	switch {
@@ -56,4 +59,16 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	default:
 		return output, fmt.Errorf("the command %s failed (%w). Its log ends with: %s", r.Name, err, api.Clip(lastLine, maxQuote))
 	}
+}
+
+// lively takes any output, even part of a line, as a sign of life.
+type lively struct {
+	io.WriteCloser
+
+	alive func()
+}
+
+func (l lively) Write(data []byte) (int, error) {
+	l.alive()
+	return l.WriteCloser.Write(data)
 }

@@ -1,0 +1,71 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/rpc"
+	"github.com/intray/intray/server/api"
+)
+
+const deniedPrompt = "That was denied. The context named denial says why."
+
+// prompt is a request for approval.
+type prompt struct {
+	Kind, Command, Cwd string
+	Network            *struct{ Host string } `json:"networkApprovalContext"`
+}
+
+// approve answers a prompt for one action. Codex is never told to remember a yes.
+func (c *conversation) approve(request rpc.Message, decide func(context.Context, prompt) (denial string)) {
+	c.peer.Await(func(ctx context.Context) func() {
+		var asked prompt
+		denial := "The worker couldn't read that request."
+		if json.Unmarshal(request.Params, &asked) == nil {
+			denial = decide(ctx, asked)
+		}
+		return func() {
+			if denial == "" {
+				c.peer.Reply(request, agent.Object{"decision": "accept"})
+				return
+			}
+			// A reply has no room for a reason. As untrusted context it stays text.
+			c.steer(deniedPrompt, agent.Object{"denial": agent.Object{"kind": "untrusted", "name": "denial", "value": denial}})
+			c.peer.Reply(request, agent.Object{"decision": "decline"})
+		}
+	})
+}
+
+func (p permissions) decideCommand(ctx context.Context, asked prompt) string {
+	if asked.Network != nil {
+		return p.job.Decide(ctx, agent.Network(asked.Network.Host))
+	}
+	action := agent.Command(script(asked.Command), p.sandboxed && p.policy() == "untrusted")
+	switch {
+	case asked.Command == "":
+		return "The worker couldn't tell what that would run."
+	case asked.Kind == "writeStdin":
+		action = api.Permission{Tool: "Input to a running command", Action: asked.Command}
+	case asked.Cwd != p.job.Checkout.Dir:
+		action.Action = "cd " + agent.Quote(asked.Cwd) + " && " + action.Action
+	}
+	return p.job.Decide(ctx, action)
+}
+
+func (p permissions) decideEdit(ctx context.Context, changes patch) string {
+	paths := changes.paths()
+	switch {
+	case p.job.Plan:
+		return agent.DeniedInPlan
+	case len(paths) == 0:
+		return "The worker couldn't tell what that would change."
+	case slices.ContainsFunc(paths, p.reach.Hides):
+		return agent.DeniedHidden
+	case p.job.Permit == agent.PermitSandbox && !p.sandboxed && p.reach.Writes(paths...):
+		return ""
+	default:
+		return p.job.Decide(ctx, api.Permission{Tool: "Edit", Action: changes.String()})
+	}
+}

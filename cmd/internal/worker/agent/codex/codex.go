@@ -1,0 +1,106 @@
+// Package codex drives Codex through `codex app-server`.
+package codex
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/rpc"
+	"github.com/intray/intray/server/api"
+)
+
+// Runtime is the Codex installed at Path.
+type Runtime struct{ Path string }
+
+// Can implements agent.Runtime.
+func (Runtime) Can() api.Runtime {
+	return api.Runtime{
+		Name: api.RuntimeCodex, Efforts: []string{"low", "medium", "high", "xhigh"},
+		Steering: true, Approvals: true, Plan: true, Resume: true,
+	}
+}
+
+// Run implements agent.Runtime. It carries on the task's thread, or starts one
+// if there is none or Codex no longer has it.
+func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
+	rules, err := r.permissionsFor(ctx, job)
+	if err != nil {
+		return "", err
+	}
+	record, err := CLI().Conversation(job, func(id string) string { return "sessions/*/*/*/rollout-*-" + id + ".jsonl" })
+	if err != nil {
+		return "", err
+	}
+	env := append(CLI().Environment(job), "NO_COLOR=1") // its stderr goes in the log
+	key := cmp.Or(agent.Getenv(env, "CODEX_API_KEY"), agent.Getenv(env, "OPENAI_API_KEY"))
+	link := job.Start(ctx, agent.Program{Title: title, Path: r.Path, Args: serverArgs(key != ""), Env: env})
+	defer link.Close()
+
+	talk := newConversation(job, rules, record, link)
+	settings, err := talk.greet(key)
+	if err != nil {
+		return "", explain(job, err)
+	}
+	resumed, err := talk.open(settings)
+	if err == nil {
+		err = talk.run(job.Opening(resumed, rules.advice()))
+	}
+	return talk.lastWords, explain(job, err)
+}
+
+// greet signs in with the key, if there is one, and gives the thread's settings.
+func (c *conversation) greet(key string) (agent.Object, error) {
+	hello := agent.Object{"clientInfo": agent.Object{"name": "intray", "version": "1"}, "capabilities": agent.Object{"experimentalApi": true}}
+	if err := c.peer.Call("initialize", hello, nil); err != nil {
+		return nil, err
+	}
+	c.peer.Notify("initialized")
+	if key != "" {
+		if err := c.peer.Call("account/login/start", agent.Object{"type": "apiKey", "apiKey": key}, nil); err != nil {
+			return nil, err
+		}
+	}
+	var owner struct{ Config ownerConfig }
+	if err := c.peer.Call("config/read", agent.Object{}, &owner); err != nil {
+		return nil, err
+	}
+	return threadSettings(c.job, c.rules, owner.Config), nil
+}
+
+// open resumes the thread or starts one, and reports which.
+func (c *conversation) open(settings agent.Object) (resumed bool, err error) {
+	if c.record.ID != "" {
+		resume := agent.Object{"threadId": c.record.ID, "excludeTurns": true}
+		maps.Copy(resume, settings)
+		err := c.peer.Call("thread/resume", resume, nil)
+		if _, refused := errors.AsType[*rpc.Error](err); !refused || lacksTools(err) {
+			return true, err
+		}
+		c.job.Log(agent.NotResumed)
+	}
+	var started struct{ Thread struct{ ID string } }
+	if err := c.peer.Call("thread/start", settings, &started); err != nil {
+		return false, err
+	}
+	return false, c.record.Begin(started.Thread.ID)
+}
+
+func lacksTools(err error) bool { return strings.Contains(err.Error(), "required MCP server") }
+
+// explain puts a remedy to a call that Codex refused.
+func explain(job agent.Job, err error) error {
+	refusal, ok := errors.AsType[*rpc.Error](err)
+	switch {
+	case !ok:
+		return err
+	case lacksTools(err):
+		return agent.NoTools(title)
+	default:
+		return CLI().Explain(job, agent.Failure{Words: fmt.Sprintf("%v. Check its config.toml, and that its version is near %s", refusal, CLI().Tested)})
+	}
+}

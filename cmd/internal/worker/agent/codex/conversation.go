@@ -1,0 +1,147 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/rpc"
+	"github.com/intray/intray/server/api"
+)
+
+// conversation follows one run of Codex.
+type conversation struct {
+	job    agent.Job
+	rules  permissions
+	record *agent.Conversation
+	peer   *rpc.Peer
+
+	turn      string // the id of the latest
+	ended     *turn  // set when that is over
+	unread    bool   // it has yet to hear of an answer
+	lastWords string
+	edits     map[string]patch // those under way, since a prompt names one only by id
+
+	totals map[string]int64 // tokens, by thread: subagents have their own
+	usage  api.Usage
+	quota  agent.Quota
+}
+
+type turn struct {
+	ID, Status string
+	Error      turnError
+}
+
+// notice has the parameters of every notification in use here.
+type notice struct {
+	ThreadID, TurnID, ItemID string
+	Turn                     turn
+	Item                     item
+	TokenUsage               struct{ Total, Last tokens }
+	RateLimits               struct{ Primary, Secondary *window }
+	Error                    turnError
+	WillRetry                bool
+}
+
+func newConversation(job agent.Job, rules permissions, record *agent.Conversation, link *agent.Link) *conversation {
+	c := &conversation{job: job, rules: rules, record: record, edits: map[string]patch{}, totals: map[string]int64{}}
+	c.peer = &rpc.Peer{Link: link, Handle: c.hear}
+	return c
+}
+
+// run goes on until a turn ends with no answer left unread.
+func (c *conversation) run(opening string) error {
+	c.peer.OnAnswer = func() {
+		if !c.unread { // which leads to get_brief as well
+			c.unread = true
+			c.steer(agent.AnswerPrompt, nil)
+		}
+	}
+	err := c.takeTurn(opening)
+	for err == nil && c.unread {
+		err = c.takeTurn(agent.AnswerPrompt)
+	}
+	return err
+}
+
+func (c *conversation) takeTurn(text string) error {
+	c.ended = nil
+	err := c.peer.Call("turn/start", agent.Object{"threadId": c.record.ID, "input": input(text)}, nil)
+	for err == nil && c.ended == nil {
+		_, err = c.peer.Step()
+	}
+	switch {
+	case err != nil:
+		return err
+	case c.ended.Status != "completed":
+		failure := c.ended.Error.failure(c.quota)
+		failure.Words = cmp.Or(failure.Words, "the turn was "+c.ended.Status)
+		return CLI().Explain(c.job, failure)
+	default:
+		c.job.TurnEnded()
+		return nil
+	}
+}
+
+// steer adds a prompt to the turn. Codex refuses it if the turn has just ended.
+func (c *conversation) steer(text string, additional agent.Object) {
+	c.peer.Post("turn/steer", agent.Object{"threadId": c.record.ID, "expectedTurnId": c.turn, "input": input(text), "additionalContext": additional})
+}
+
+func input(text string) []agent.Object { return []agent.Object{{"type": "text", "text": text}} }
+
+func (c *conversation) hear(message rpc.Message) {
+	var n notice
+	_ = json.Unmarshal(message.Params, &n) // other messages have fields of the same names
+	own := n.ThreadID == c.record.ID       // and not a subagent's
+	switch message.Method {
+	case "turn/started":
+		if own {
+			c.turn = n.Turn.ID
+		}
+	case "turn/completed":
+		if own {
+			c.ended = &n.Turn
+		}
+	case "item/started":
+		n.Item.logStart(c.job)
+		if n.Item.Changes != nil {
+			c.edits[n.Item.ID] = n.Item.Changes
+		}
+	case "item/completed":
+		c.hearItem(n.Item, own)
+	case "thread/tokenUsage/updated":
+		c.count(n)
+	case "account/rateLimits/updated":
+		c.hearQuota(n.RateLimits.Primary, n.RateLimits.Secondary)
+	case "error":
+		if n.WillRetry {
+			c.job.Log(fmt.Sprintf("The model didn't answer (%s); Codex is trying again.", n.Error.Message))
+		}
+	case "item/commandExecution/requestApproval":
+		c.approve(message, c.rules.decideCommand)
+	case "item/fileChange/requestApproval":
+		changes := c.edits[n.ItemID]
+		c.approve(message, func(ctx context.Context, _ prompt) string { return c.rules.decideEdit(ctx, changes) })
+	case "item/tool/requestUserInput":
+		c.fileQuestions(message)
+	default:
+		c.peer.Unknown(message)
+	}
+}
+
+func (c *conversation) hearItem(done item, own bool) {
+	done.logEnd(c.job)
+	delete(c.edits, done.ID)
+	switch {
+	case len(done.Questions) > 0:
+		c.fileMessage(done)
+	case own && done.Type == "agentMessage":
+		c.lastWords = done.Text
+	case own && done.Type == "userMessage" && bytes.Contains(done.Content, []byte(agent.AnswerPrompt)):
+		c.unread = false
+	}
+}
