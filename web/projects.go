@@ -38,7 +38,7 @@ func (v visit) project() (err error) {
 		return api.NotFound("project", v.Param("slug"))
 	}
 	p.Project = p.Projects[at]
-	if p.Offered, err = v.offered(p.Project.Runtime); err != nil {
+	if p.Offered, err = v.offered(p.Runtime); err != nil {
 		return err
 	}
 	standings, err := v.srv.Permissions.List(v.ctx, v.who)

@@ -91,7 +91,7 @@ func TestAnAdminSetsUpAProject(t *testing.T) {
 		tab.Fill("[name="+name+"]", text)
 	}
 	tab.Click("[name=autonomous]")
-	browsertest.Eval[string](tab, `document.querySelector("[name=permit]").value = "ask"`)
+	tab.Choose("[name=permit]", "ask")
 	tab.Click("#project .primary")
 	tab.See("#project .refusal", "not a branch's name")
 	tab.Audit()
@@ -129,7 +129,7 @@ func TestAgentSettings(t *testing.T) {
 	s.show(tab, "/settings")
 	tab.Audit()
 	tab.Click("[name=dash]")
-	browsertest.Eval[string](tab, `document.querySelector("[name=minutes]").value = "120"`)
+	tab.Choose("[name=minutes]", "120")
 	tab.Fill("#guide", wording)
 	tab.Submit()
 	tab.See("#toast", "Saved")

@@ -192,7 +192,7 @@ func TestAPermissionRequestShowsItsWholeAction(t *testing.T) {
 	}
 	long := "echo '```\n**a** <b>'\n" + strings.Repeat("echo filler\n", 8000) + "rm \u202etxt.old"
 	open(long)
-	assert.True(t, strings.Replace(long, "\u202e", `\u{202e}`, 1) == browsertest.Eval[string](tab, `document.querySelector(".request pre").textContent`))
+	assert.Equal(t, strings.Replace(long, "\u202e", `\u{202e}`, 1), browsertest.Eval[string](tab, `document.querySelector(".request pre").textContent`))
 
 	open("npm publish")
 	tab.Audit()

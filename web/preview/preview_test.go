@@ -54,8 +54,8 @@ func TestTextThatIsCutInACharacterStaysUTF8(t *testing.T) {
 
 func TestADesignLosesTheTagsThatConnect(t *testing.T) {
 	t.Parallel()
-	const design = `<LINK rel=preconnect href=//example.com><iframe srcdoc="&lt;link>"></iframe><p>é`
+	const design = `<LINK rel=preconnect href=//example.com><iframe srcdoc="&lt;link>"></iframe><a href="#top">é`
 	for _, saved := range []string{design, utf16(t, design)} {
-		assert.Equal(t, `<x-LINK rel=preconnect href=//example.com><x-iframe srcdoc="&lt;link>"></iframe><p>é`, preview.Design([]byte(saved)))
+		assert.Equal(t, `<x-LINK rel=preconnect href=# x-href=//example.com><x-iframe srcdoc="&lt;link>"></iframe><a href="#top">é`, preview.Design([]byte(saved)))
 	}
 }

@@ -2,7 +2,6 @@
 package preview
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -33,13 +32,4 @@ func isUTF8(start []byte) bool {
 		}
 	}
 	return false
-}
-
-// reaching matches the tags that can make a browser look up a host or connect to
-// it whatever the content security policy says. A tag's name can't be escaped.
-var reaching = regexp.MustCompile(`(?i)<(link|i?frame)`)
-
-// Design gives an HTML file as UTF-8, for a sandboxed frame.
-func Design(content []byte) string {
-	return reaching.ReplaceAllString(Text(content), "<x-$1")
 }

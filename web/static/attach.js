@@ -41,14 +41,9 @@ function attach(files) {
  * @param {File} file
  * @param {number} limit A browser would send all of a larger file before it read the refusal.
  */
-async function upload(url, file, limit) {
+function upload(url, file, limit) {
   if (file.size > limit) throw new Error(`A file may have at most ${limit / 2 ** 20} MiB.`);
-  const response = await fetch(`${url}?name=${encodeURIComponent(file.name)}`, { method: "PUT", body: file }).catch(() => {
-    throw new Error("It is a folder, or the server didn't answer.");
-  });
-  const reply = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(reply.detail ?? `The server answered ${response.status}.`);
-  return reply;
+  return send("PUT", `${url}?name=${encodeURIComponent(file.name)}`, file);
 }
 
 /**

@@ -1,9 +1,9 @@
 // The forms of a project's page.
 
 import { apiRoot, home, send } from "./api.js";
-import { preferProject } from "./compose.js";
 import { addSenders } from "./forms.js";
 import { refresh, visit } from "./page.js";
+import { preferProject } from "./setup.js";
 import { say } from "./toast.js";
 
 /**

@@ -22,7 +22,10 @@ async function startWriting(kind) {
   find("#reply textarea")?.focus();
 }
 
-/** @type {import("./forms.js").Sender} */
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
 async function reply(form, button) {
   const id = form.dataset.item ?? "";
   const url = `${apiRoot}/items/${id}`;
@@ -61,7 +64,10 @@ function startRedacting({ seq }) {
   must("#redact", HTMLDialogElement).showModal();
 }
 
-/** @type {import("./forms.js").Sender} */
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
 async function redact(form, button) {
   const whole = button?.id === "redact-message";
   const what = whole ? { seq: Number(form.dataset.seq) } : { text: must("#redact-text", HTMLInputElement).value.trim() };

@@ -30,7 +30,7 @@ func (t Thread) conversation(lead lead) []entry {
 		if event.Seq == lead.event.Seq {
 			e.passages = slices.DeleteFunc(e.passages, func(p Passage) bool { return p == lead.Passage })
 			if len(entries) > 0 && len(e.passages) == 0 {
-				e.deed = "wrote the message at the top"
+				e.deed = cmp.Or(e.deed, "wrote the message at the top")
 			} else if len(e.passages) == 0 {
 				continue
 			}

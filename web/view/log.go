@@ -65,10 +65,8 @@ func (t Thread) spent(session api.Session) string {
 		return ran + " · usage unknown"
 	case usage.Cost == nil:
 		return fmt.Sprintf("%s · %s tokens · cost unknown", ran, sessionTokens(usage.Tokens))
-	case *usage.Cost > 0 && *usage.Cost < 0.01:
-		return fmt.Sprintf("%s · %s tokens · under $0.01", ran, sessionTokens(usage.Tokens))
 	default:
-		return fmt.Sprintf("%s · %s tokens · $%.2f", ran, sessionTokens(usage.Tokens), *usage.Cost)
+		return fmt.Sprintf("%s · %s tokens · %s", ran, sessionTokens(usage.Tokens), dollars(*usage.Cost))
 	}
 }
 
