@@ -51,6 +51,7 @@ func TestAVerdictIsGoodOnceAndOnlyForWhatWasShown(t *testing.T) {
 	assert.Equal(t, row.ID, p.row("curl example.com | sh").ID)
 	assert.Equal(t, []any{api.LaneInbox, "curl example.com | sh", 2}, []any{row.Lane, row.Summary, len(row.Offer.Options)})
 
+	assert.Equal(t, p.claim.Item.Sponsor, row.Decider)
 	_, err := w.Client(p.claim.Token).Patch(t.Context(), row.ID, api.Patch{Body: new("ls")})
 	refused(t, err, http.StatusForbidden, "can't be changed")
 	_, err = w.teammate().Answer(t.Context(), row.ID, api.NewAnswer{Offer: row.Offer.ID, Option: 1})

@@ -95,6 +95,7 @@ type Row struct {
 	Asks       []string    `json:"asks,omitempty" doc:"The task's open asks."`
 	After      []string    `json:"after,omitempty" doc:"The items that the task still waits for."`
 	NotBefore  time.Time   `json:"not_before,omitzero" doc:"When the task will start."`
+	Decider    string      `json:"decider,omitempty" doc:"The id of the only person who may pick, if it is their machine that would run it."`
 	Permission *Permission `json:"permission,omitempty" doc:"Set if the item is a permission request."`
 	Marks
 }

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -25,7 +26,7 @@ const (
 type Request struct {
 	api.Permission
 	Digest  string `json:"digest"`            // of the whole action, which binds the decision to it
-	Private bool   `json:"private,omitempty"` // it comes from the sponsor's own machine
+	Decider string `json:"decider,omitempty"` // the sponsor, if it comes from their own machine
 	Prefix  string `json:"prefix,omitempty"`  // what a standing permission would cover
 }
 
@@ -64,8 +65,11 @@ func (b *Board) Permit(session api.Actor, in api.Permission) (reply api.Decision
 }
 
 func (m *move) request(task *Item, in api.Permission, digest string) error {
-	private, open := !task.Session.Shared, m.openRequests(task)
-	if slices.ContainsFunc(open, func(ask *Item) bool { return ask.Request.Digest == digest && ask.Request.Private == private }) {
+	decider, open := task.Sponsor, m.openRequests(task)
+	if task.Session.Shared {
+		decider = ""
+	}
+	if slices.ContainsFunc(open, func(ask *Item) bool { return ask.Request.Digest == digest && ask.Request.Decider == decider }) {
 		return nil
 	}
 	if len(open)+len(task.Decisions) >= maxRequests {
@@ -75,13 +79,10 @@ func (m *move) request(task *Item, in api.Permission, digest string) error {
 	shown := api.Permission{Tool: visible(in.Tool), Action: api.Clip(action, maxShown), Command: in.Command, Clipped: len(action) > maxShown}
 	ask := &Item{
 		ID: m.board.NewID(), CreatedAt: m.board.Now, Filer: m.actor.ID, Kind: api.KindQuestion, Status: api.StatusOpen,
-		Priority: task.Priority, Project: task.Project, Parent: task.ID, Runtime: task.Runtime, Owner: task.Owner, Askers: []string{task.ID},
+		Priority: task.Priority, Project: task.Project, Parent: task.ID, Runtime: task.Runtime, Owner: cmp.Or(decider, task.Owner), Askers: []string{task.ID},
 		Title: fmt.Sprintf("Allow %s for “%s”?", brief(shown.Tool, 40), brief(task.Title, 200)), Body: prose.Fence(action),
-		Request: &Request{Permission: shown, Digest: digest, Private: private},
+		Request: &Request{Permission: shown, Digest: digest, Decider: decider},
 		Offer:   m.serverOffer("Allow", "Deny", api.ActionReply),
-	}
-	if private {
-		ask.Owner = task.Sponsor
 	}
 	if prefix := Prefix(in); prefix != "" && task.Project != "" {
 		ask.Request.Prefix = prefix
@@ -110,7 +111,7 @@ func (m *move) dropRequests(task *Item) {
 }
 
 func (m *move) mayDecide(ask *Item) error {
-	if ask.Request.Private && m.actor.ID != m.get(ask.Askers[0]).Sponsor {
+	if decider := ask.Request.Decider; decider != "" && decider != m.actor.ID {
 		return api.Forbidden("This would run on its sponsor's own machine, so only they can decide.")
 	}
 	return nil

@@ -18,7 +18,10 @@ func (it *Item) Row() api.Row {
 		Failed: it.Failed, Asks: it.Asks[:min(len(it.Asks), maxAfter)], After: it.After, NotBefore: it.NotBefore,
 	}
 	if it.Request != nil {
-		row.Permission = &it.Request.Permission
+		row.Permission, row.Decider = &it.Request.Permission, it.Request.Decider
+	}
+	if it.needsConsent() {
+		row.Decider = it.Sponsor
 	}
 	if offer := it.liveOffer(); offer != nil {
 		row.Offer = &offer.Offer
