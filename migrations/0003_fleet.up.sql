@@ -20,7 +20,8 @@ CREATE TABLE sessions (
     PRIMARY KEY (workspace_id, item_id, epoch)
 ) WITH (fillfactor = 80);
 CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
-CREATE INDEX sessions_started ON sessions (workspace_id, started_at);
+-- The condition always holds. It keeps the index from plans, made while the table is small, that want one task's sessions.
+CREATE INDEX sessions_started ON sessions (workspace_id, started_at) WHERE started_at > 'epoch';
 
 -- The time since the last heartbeat is bounded, since a finish may come days late.
 CREATE VIEW session_usage AS

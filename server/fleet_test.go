@@ -162,7 +162,7 @@ func TestAFollowUpWaitsForTheWorkerThatHoldsItsConversation(t *testing.T) {
 	for name, end := range map[string]func(){
 		"ten minutes pass": func() { w.sql("UPDATE items SET queued_at = queued_at - interval '10 minutes' WHERE queued") },
 		"it leaves":        func() { w.report(home, api.WorkerStatus{Leaving: true}) },
-		"it goes quiet":    func() { w.sql("UPDATE workers SET online_until = now()") },
+		"it goes quiet":    func() { w.sql("WITH quiet AS (UPDATE workers SET online_until = now()) UPDATE fleets SET version = version + 1") },
 		"it is in trouble": func() { w.report(home, api.WorkerStatus{Trouble: "No disk."}) },
 	} {
 		w.report(home, api.WorkerStatus{})
@@ -360,6 +360,12 @@ func TestTasksThatNoWorkerCanTakeMakeOneRowForEachCause(t *testing.T) {
 	row := other.notice("No worker has the runtime lint")
 	w.patch(w.Owner, row.ID, api.Patch{Status: new(api.StatusDone)})
 	assert.Empty(t, w.notices(), "a row that a person closed stays closed")
+
+	// A teammate's words, in the task of a sponsor who has no worker to be asked about.
+	w.answer(w.Owner, w.file(w.teammate(), api.NewItem{Title: "A teammate's"}).ID, api.NewAnswer{Text: "Do it so."})
+	w.notices()
+	w.sql("UPDATE notices SET since = since - interval '10 minutes'")
+	w.notice("No shared worker is online")
 }
 
 func TestARunningRowSaysWhatItsAgentLastDid(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/db/queuedb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/servertest"
 )
@@ -272,4 +273,46 @@ func TestTheAgentsLastWordsAreTheResultUnlessItWroteOne(t *testing.T) {
 	_, err := worker.Finish(t.Context(), claim.ID, api.Finish{Outcome: api.StateDone, Output: "Printed."})
 	require.NoError(t, err)
 	assert.Equal(t, "Written.", w.get(task.ID).Result)
+}
+
+// Plans are made here as a server that started small would keep them.
+func TestAClaimReadsAFewRowsOfAHundredThousand(t *testing.T) {
+	w := startFleet(t)
+	last := w.file(w.Owner, api.NewItem{Title: "Last in line", Priority: api.PriorityLow})
+	who, err := w.Guard.Token(t.Context(), w.Owner.Token)
+	require.NoError(t, err)
+	tx, err := w.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { require.NoError(t, tx.Rollback(t.Context())) }()
+	exec := func(sql string) {
+		_, err := tx.Exec(t.Context(), sql)
+		require.NoError(t, err)
+	}
+	rowsRead := func() (n int) {
+		const sql = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'items'"
+		require.NoError(t, tx.QueryRow(t.Context(), sql).Scan(&n))
+		return n
+	}
+	look := func() (head []string) {
+		before, q := rowsRead(), queuedb.New(tx)
+		lines, err := q.QueueLines(t.Context(), time.Now(), who.WorkspaceID)
+		require.NoError(t, err)
+		for _, line := range lines {
+			first, err := q.QueueHead(t.Context(), queuedb.QueueHeadParams{
+				WorkspaceID: who.WorkspaceID, Now: time.Now(), Most: 1,
+				Sample: []string{line.ID}, Rank: []int{0}, First: []bool{false}, QueuedBy: []time.Time{time.Now()},
+			})
+			require.NoError(t, err)
+			head = append(head, first[0].ID)
+		}
+		assert.Less(t, rowsRead()-before, 50)
+		return head
+	}
+	exec("SET LOCAL plan_cache_mode = force_generic_plan")
+	assert.Equal(t, []string{last.ID}, look())
+	exec(`INSERT INTO items SELECT copy.* FROM items, generate_series(1, 100000) n,
+		jsonb_populate_record(items, jsonb_build_object('id', n, 'born', n, 'priority', 1, 'labels', '{gpu}', 'state', '{}'::json)) copy`)
+	assert.Equal(t, []string{"1", last.ID}, look())
+	exec("ANALYZE items")
+	assert.Equal(t, []string{"1", last.ID}, look())
 }

@@ -57,10 +57,10 @@ func (v visit) amounts(scope string) (api.Amounts, error) {
 	var numbers [4]float64
 	for i, name := range []string{"minutes", "sessions", "tokens", "cost"} {
 		number, err := strconv.ParseFloat(cmp.Or(v.FormValue(scope+"-"+name), "0"), 64)
-		if valid := err == nil && number >= 0 && number < math.MaxInt64; !valid {
-			return api.Amounts{}, api.Invalid("The cap on %s is not a number from 0. Leave it empty for no cap.", name)
+		if valid := err == nil && number >= 0 && number <= 1e9; !valid {
+			return api.Amounts{}, api.Invalid("The cap on %s is not a number from 0 to 10^9. Leave it empty for no cap.", name)
 		}
 		numbers[i] = number
 	}
-	return api.Amounts{Minutes: numbers[0], Sessions: int64(math.Ceil(numbers[1])), Tokens: int64(math.Ceil(numbers[2])), Cost: numbers[3]}, nil
+	return api.Amounts{Minutes: numbers[0], Sessions: int64(math.Ceil(numbers[1])), Tokens: int64(math.Round(numbers[2] * 1e6)), Cost: numbers[3]}, nil
 }

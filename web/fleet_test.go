@@ -10,6 +10,7 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/roster"
 	"github.com/intray/intray/server/servertest"
 	"github.com/intray/intray/web/browsertest"
 )
@@ -66,7 +67,9 @@ func TestTheWorkersPageFollowsTheFleetAndControlsIt(t *testing.T) {
 	tab.Fill(`[name="task-cost"]`, "2.5")
 	tab.Click("#caps button")
 	tab.See("#toast", "Saved")
-	assert.InDelta(t, 2.5, fleet().Caps.Task.Cost, 0)
+	want := roster.DefaultCaps()
+	want.Task.Cost = 2.5
+	assert.Equal(t, want, fleet().Caps)
 
 	s.Person("member@example.com", servertest.Workspace, auth.RoleMember)
 	tab.SignIn(s.URL + "/signin/" + s.Link("member@example.com"))

@@ -88,7 +88,7 @@ SELECT slug, repo, base, runtime, labels FROM projects WHERE workspace_id = @wor
 SELECT coalesce(sum(minutes), 0)::float8 AS minutes, count(*) AS sessions,
     coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost
 FROM session_usage u
-WHERE u.workspace_id = @workspace_id
+WHERE u.workspace_id = @workspace_id AND started_at > 'epoch'
     AND started_at >= greatest(@midnight::timestamptz, (SELECT counted_from FROM fleets f WHERE f.workspace_id = @workspace_id));
 
 -- name: UsageByDay :many
@@ -98,7 +98,7 @@ SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, i.pr
     (count(*) - count(tokens))::bigint AS no_tokens, (count(*) - count(cost))::bigint AS no_cost
 FROM session_usage u
 CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = u.workspace_id AND id = u.item_id LIMIT 1) i
-WHERE u.workspace_id = @workspace_id AND u.started_at >= @since
+WHERE u.workspace_id = @workspace_id AND u.started_at > 'epoch' AND u.started_at >= @since
 GROUP BY 1, 2 ORDER BY 1, 2;
 
 -- A notice is agreed to once its row has an answer that is past its hold and is not the second option, which is to wait.

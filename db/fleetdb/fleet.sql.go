@@ -349,7 +349,7 @@ SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, i.pr
     (count(*) - count(tokens))::bigint AS no_tokens, (count(*) - count(cost))::bigint AS no_cost
 FROM session_usage u
 CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = u.workspace_id AND id = u.item_id LIMIT 1) i
-WHERE u.workspace_id = $1 AND u.started_at >= $2
+WHERE u.workspace_id = $1 AND u.started_at > 'epoch' AND u.started_at >= $2
 GROUP BY 1, 2 ORDER BY 1, 2
 `
 
@@ -397,7 +397,7 @@ const usageToday = `-- name: UsageToday :one
 SELECT coalesce(sum(minutes), 0)::float8 AS minutes, count(*) AS sessions,
     coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost
 FROM session_usage u
-WHERE u.workspace_id = $1
+WHERE u.workspace_id = $1 AND started_at > 'epoch'
     AND started_at >= greatest($2::timestamptz, (SELECT counted_from FROM fleets f WHERE f.workspace_id = $1))
 `
 

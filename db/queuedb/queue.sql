@@ -82,7 +82,7 @@ WHERE u.workspace_id = @workspace_id AND u.item_id = @item_id
 -- name: SessionListVerdicts :many
 SELECT item_id, (state = 'failed' AND coalesce(tokens, 0) = 0 AND ended_at - started_at < interval '30 seconds')::boolean AS at_start
 FROM sessions
-WHERE workspace_id = @workspace_id AND started_at > now() - interval '10 minutes'
+WHERE workspace_id = @workspace_id AND started_at > 'epoch' AND started_at > now() - interval '10 minutes'
     AND worker_id = @worker_id AND runtime = @runtime AND state IN ('done', 'failed')
 ORDER BY started_at DESC LIMIT 20;
 

@@ -440,7 +440,7 @@ func (q *Queries) SessionListLapsed(ctx context.Context, leaseMs int64) ([]Sessi
 const sessionListVerdicts = `-- name: SessionListVerdicts :many
 SELECT item_id, (state = 'failed' AND coalesce(tokens, 0) = 0 AND ended_at - started_at < interval '30 seconds')::boolean AS at_start
 FROM sessions
-WHERE workspace_id = $1 AND started_at > now() - interval '10 minutes'
+WHERE workspace_id = $1 AND started_at > 'epoch' AND started_at > now() - interval '10 minutes'
     AND worker_id = $2 AND runtime = $3 AND state IN ('done', 'failed')
 ORDER BY started_at DESC LIMIT 20
 `

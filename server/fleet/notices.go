@@ -30,8 +30,7 @@ type notices map[string]notice
 func noticesOf(q queue.Queue) notices {
 	all, fleet := notices{}, q.Fleet
 	for _, line := range q.Lines {
-		// A task with no host holds a teammate's words, and its own row asks for a yes.
-		if o := fleet.Obstacle(line.Need); o != nil && !o.Told && line.Host != "" {
+		if o := fleet.Obstacle(line.Need); o != nil && !o.Told {
 			all.tell(o.Person, o.Cause, "Tasks have been waiting for ten minutes. "+o.Remedy+quote(o.Detail), stuckAfter, o.Cause)
 		}
 	}

@@ -34,5 +34,7 @@ func (s *Service) checkStorm(ctx context.Context, who auth.Principal, runtime, c
 		return nil
 	}
 	hold := roster.Hold{Kind: roster.Breaker, Subject: roster.Pair(runtime, who.ID), Detail: roster.Words(cause)}
-	return s.Change(ctx, who, func(ctx context.Context, b *ledger.Batch) error { return hold.Put(ctx, fleetdb.New(b.DB), b.WorkspaceID) })
+	return s.Change(ctx, who, func(ctx context.Context, b *ledger.Batch) error {
+		return hold.Put(ctx, fleetdb.New(b.DB), b.WorkspaceID)
+	})
 }

@@ -58,6 +58,9 @@ func offline() *Obstacle {
 }
 
 func notAllowed(sponsor string) *Obstacle {
+	if sponsor == "" {
+		return &Obstacle{stage: stageAllowed, Cause: "No shared worker is online.", Remedy: "Start one, or have each task's sponsor start it."}
+	}
 	return &Obstacle{stage: stageAllowed, Cause: "No worker that is shared, or is its sponsor's, is online.", Remedy: "Start one.", Person: sponsor}
 }
 

@@ -112,7 +112,7 @@ func capFields(caps api.Amounts) []capField {
 	return []capField{
 		{"minutes", "Minutes", caps.Minutes},
 		{"sessions", "Sessions", float64(caps.Sessions)},
-		{"tokens", "Tokens", float64(caps.Tokens)},
+		{"tokens", "Million tokens", float64(caps.Tokens) / 1e6},
 		{"cost", "US dollars", caps.Cost},
 	}
 }
