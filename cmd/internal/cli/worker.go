@@ -27,12 +27,17 @@ const (
 
 // workerCommands is the commands for a machine that runs agents.
 type workerCommands struct {
-	Worker struct {
-		Run       runWorker       `cmd:"" default:"withargs" help:"Run agents on this machine for a server. The word run can be left out."`
-		Install   installWorker   `cmd:"" help:"Run a worker with these flags as a service of this user's."`
-		Uninstall uninstallWorker `cmd:"" help:"Stop and remove that service. Its checkouts stay."`
-	} `cmd:"" help:"Run agents on this machine for a server."`
+	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
 	Doctor doctorCommand `cmd:"" help:"Check that this machine can run agents, given a worker's flags."`
+}
+
+type workerCommand struct {
+	workerFlags
+	LogFile string `help:"Log to this file, which is rotated, in place of stderr." placeholder:"FILE" type:"path"`
+
+	Start     runWorker       `cmd:"" name:"run" default:"1" help:"Run until stopped. This is the default."`
+	Install   installWorker   `cmd:"" help:"Run a worker with these flags as a service of this user's."`
+	Uninstall uninstallWorker `cmd:"" help:"Stop and remove that service. Its checkouts stay."`
 }
 
 // workerFlags says which server a worker serves, and how.
@@ -44,6 +49,8 @@ type workerFlags struct {
 	AllowRepo []string   `help:"Clone only repositories that start with this, which may be a local path. Repeat it for each." placeholder:"PREFIX"`
 	Agents    agentFlags `embed:""`
 }
+
+func (f *workerFlags) Validate() error { return f.Agents.validate() }
 
 var errNoToken = errors.New("a worker needs a worker token: give --token-file or set INTRAY_TOKEN")
 
@@ -57,10 +64,13 @@ func (f *workerFlags) config(log *slog.Logger) (worker.Config, error) {
 	}
 	files := []string{""} // which stands for INTRAY_TOKEN
 	if len(f.TokenFile) > 0 {
-		files = expandPaths(f.TokenFile)
-		config.Hide = append(config.Hide, files...)
+		files = f.TokenFile
 	}
 	for i, file := range files {
+		if file != "" {
+			file = expandPath(file)
+			config.Hide = append(config.Hide, file)
+		}
 		client, err := (&remote.Target{URL: f.URL, TokenFile: file, Data: f.Data}).Client()
 		switch {
 		case err != nil:
@@ -76,14 +86,9 @@ func (f *workerFlags) config(log *slog.Logger) (worker.Config, error) {
 	return config, nil
 }
 
-type runWorker struct {
-	workerFlags
-	LogFile string `help:"Log to this file, which is rotated, in place of stderr." placeholder:"FILE" type:"path"`
-}
+type runWorker struct{}
 
-func (c *runWorker) Validate() error { return c.Agents.validate() }
-
-func (c *runWorker) Run(ctx context.Context, log *slog.Logger) error {
+func (runWorker) Run(ctx context.Context, c *workerCommand, log *slog.Logger) error {
 	if c.LogFile != "" {
 		file := &lumberjack.Logger{Filename: c.LogFile, MaxSize: logMegabytes, MaxBackups: oldLogs}
 		defer file.Close()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func (f agentFlags) accountRules() (account.Rules, error) {
 	for _, flag := range f.Account {
 		runtime, dir, _ := strings.Cut(flag, "=")
 		if dir != "" {
-			dir = kong.ExpandPath(dir)
+			dir = expandPath(dir)
 		}
 		rules.First = append(rules.First, account.Home{Runtime: runtime, Dir: dir})
 	}
@@ -97,15 +98,15 @@ func (f agentFlags) accountRules() (account.Rules, error) {
 // accountName makes a directory absolute, and leaves an email or an id as it is.
 func accountName(name string) string {
 	if name = strings.TrimSpace(name); strings.Contains(name, "/") || strings.HasPrefix(name, ".") {
-		return kong.ExpandPath(name)
+		return expandPath(name)
 	}
 	return name
 }
 
-func expandPaths(paths []string) []string {
-	var expanded []string
-	for _, path := range paths {
-		expanded = append(expanded, kong.ExpandPath(path))
+// expandPath also expands a ~, which a shell leaves alone in the middle of a flag.
+func expandPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[1:])
 	}
-	return expanded
+	return kong.ExpandPath(path)
 }

@@ -18,8 +18,6 @@ import (
 
 type doctorCommand struct{ workerFlags }
 
-func (c *doctorCommand) Validate() error { return c.Agents.validate() }
-
 func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 	local, err := c.chooseWorker()
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -26,13 +27,10 @@ const (
 )
 
 type installWorker struct {
-	workerFlags
 	NoStart bool `help:"Only write the service's files."`
 }
 
-func (c *installWorker) Validate() error { return c.Agents.validate() }
-
-func (c *installWorker) Run(ctx context.Context, log *slog.Logger) error {
+func (i installWorker) Run(ctx context.Context, c *workerCommand, log *slog.Logger) error {
 	config, err := c.config(log)
 	if err != nil {
 		return err
@@ -48,7 +46,7 @@ func (c *installWorker) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	logFile := filepath.Join(config.DataDir, "logs", "worker.log")
+	logFile := cmp.Or(c.LogFile, filepath.Join(config.DataDir, "logs", "worker.log"))
 	flags, err := storeSettings(config, serviceFlags(config, c.Agents))
 	if err != nil {
 		return fmt.Errorf("store the worker's token: %w", err)
@@ -59,7 +57,7 @@ func (c *installWorker) Run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	fmt.Printf("Wrote %s. The worker logs to %s.\n", manager.File, logFile)
-	if c.NoStart {
+	if i.NoStart {
 		return nil
 	}
 	if err := manager.Start(ctx); err != nil {
@@ -129,7 +127,7 @@ func serviceFlags(config worker.Config, agents agentFlags) []string {
 	for _, name := range slices.Sorted(maps.Keys(config.Commands)) {
 		program := config.Commands[name]
 		if strings.Contains(program, "/") {
-			program = expandPaths([]string{program})[0]
+			program = expandPath(program)
 		}
 		add("command", name+"="+strings.ReplaceAll(program, ";", `\;`))
 	}
@@ -149,11 +147,9 @@ func serviceFlags(config worker.Config, agents agentFlags) []string {
 	return flags
 }
 
-type uninstallWorker struct {
-	Data string `help:"The data directory, if the service was given one." placeholder:"DIR" type:"path"`
-}
+type uninstallWorker struct{}
 
-func (c *uninstallWorker) Run(ctx context.Context) error {
+func (uninstallWorker) Run(ctx context.Context, c *workerCommand) error {
 	dir, err := datadir.Resolve(c.Data)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -90,6 +91,8 @@ func (w *worker) shelve(ctx context.Context, used checkout.Used) {
 		w.Log.Warn("an old checkout stays, since not all of its work could be kept", "dir", used.Dir, "error", err)
 		return
 	}
-	_ = os.RemoveAll(w.dir.beside(used.Dir, "attachments")) // the server has them
+	// The server has the one, and the other holds only build caches.
+	_ = os.RemoveAll(w.dir.beside(used.Dir, "attachments"))
+	_ = os.RemoveAll(filepath.Join(w.dir.beside(used.Dir, "state"), "scratch"))
 	w.Log.Info("removed an old checkout", "dir", used.Dir, "kept as", ref)
 }

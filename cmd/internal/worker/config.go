@@ -14,6 +14,7 @@ import (
 
 	"github.com/intray/intray/cmd/internal/worker/account"
 	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/acp"
 	"github.com/intray/intray/cmd/internal/worker/checkout"
 	"github.com/intray/intray/server/api"
 )
@@ -100,7 +101,10 @@ func (c Config) settled() (Config, error) {
 	if c.Commands, err = findCommands(c.Commands); err != nil {
 		return c, err
 	}
-	return c, cmp.Or(c.repoPolicy().Validate(), c.Accounts.Validate(CLIs()))
+	if c.ACP != "" {
+		_, err = acp.Parse(c.ACP, c.Env)
+	}
+	return c, cmp.Or(err, c.repoPolicy().Validate(), c.Accounts.Validate(CLIs()))
 }
 
 // Tokens gives one for each workspace.

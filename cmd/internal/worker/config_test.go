@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/intray/intray/cmd/internal/worker"
+	"github.com/intray/intray/cmd/internal/worker/account"
 	"github.com/intray/intray/server/api"
 )
 
@@ -28,6 +29,8 @@ func TestRunRefusesWhatCannotWork(t *testing.T) {
 		"starting with https://":      func(c *worker.Config) { c.URL = "localhost:7700" },
 		"there is no permit":          func(c *worker.Config) { c.Permit = "some" },
 		"each --allow-repo must be":   func(c *worker.Config) { c.AllowRepos = []string{"team"} },
+		"no-such-agent":               func(c *worker.Config) { c.ACP = "no-such-agent --acp" },
+		"each --account must be":      func(c *worker.Config) { c.Accounts.First = []account.Home{{Runtime: "script", Dir: "/"}} },
 		"can't be named":              func(c *worker.Config) { c.Commands = map[string]string{"claude": "/bin/sh"} },
 		"find the program of command": func(c *worker.Config) { c.Commands = map[string]string{"lint": "/no/such/program"} },
 	} {

@@ -25,6 +25,7 @@ func (e *endingError) Error() string { return e.Result }
 func release(cause string) error {
 	return &endingError{api.Finish{Outcome: api.StateReleased, Result: cause}}
 }
+
 func stop(cause string) error {
 	return &endingError{api.Finish{Outcome: api.StateStopped, Result: cause}}
 }

@@ -25,7 +25,7 @@ type link struct {
 	sawSeen    atomic.Bool  // a heartbeat has acknowledged an answer
 
 	// meddle, if set, sees each reply of the server's before the worker does.
-	meddle atomic.Pointer[func(*http.Response)]
+	meddle atomic.Pointer[func(path string, status int)]
 	// broken, if set, picks the calls that get a 500 and never reach the server.
 	broken atomic.Pointer[func(*http.Request) bool]
 }
@@ -42,7 +42,7 @@ func newLink(t *testing.T, server string) *link {
 			return errors.New("lost")
 		}
 		if meddle := l.meddle.Load(); meddle != nil {
-			(*meddle)(reply)
+			(*meddle)(reply.Request.URL.Path, reply.StatusCode)
 		}
 		return nil
 	}

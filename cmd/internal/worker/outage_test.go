@@ -124,8 +124,8 @@ func TestClaimCommittedAtShutdownIsReleased(t *testing.T) {
 	s := newScene(t, 2*patience)
 	s.script("await never")
 	claimed, leaving := make(chan struct{}), make(chan struct{})
-	s.link.meddle.Store(new(func(reply *http.Response) {
-		if strings.HasSuffix(reply.Request.URL.Path, "/claim") && reply.StatusCode == http.StatusOK {
+	s.link.meddle.Store(new(func(path string, status int) {
+		if strings.HasSuffix(path, "/claim") && status == http.StatusOK {
 			close(claimed)
 			<-leaving
 		}

@@ -92,7 +92,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	workers.Wait()
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // being told to stop is no failure
+		return nil
 	}
 	return errors.Join(failures...)
 }

@@ -43,7 +43,7 @@ type state struct {
 }
 
 type signOut struct {
-	*agent.Refusal
+	refusal        *agent.Refusal
 	until, changed time.Time
 }
 

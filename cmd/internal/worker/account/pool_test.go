@@ -31,9 +31,9 @@ func newPool(t *testing.T) (pool *account.Pool, home string) {
 	return &account.Pool{CLIs: []agent.CLI{claude.CLI()}, Env: []string{"HOME=" + home}}, home
 }
 
-func picks(pool *account.Pool, workspace, project string, count int) (ids []string) {
+func picks(pool *account.Pool, project string, count int) (ids []string) {
 	for range count {
-		picked, _ := pool.Pick("claude", workspace, project, nil)
+		picked, _ := pool.Pick("claude", "acme", project, nil)
 		ids = append(ids, picked.ID)
 	}
 	return ids
@@ -44,7 +44,7 @@ func TestSessionsRotateOverNamedAccountsAndThenThoseFound(t *testing.T) {
 	pool, home := newPool(t)
 	pool.Rules.First = []account.Home{{Runtime: "claude", Dir: filepath.Join(home, ".claude-work")}, {Runtime: "claude", Dir: filepath.Join(home, "empty")}}
 
-	assert.Equal(t, []string{"work", "own", "team", "work"}, picks(pool, "acme", "", 4))
+	assert.Equal(t, []string{"work", "own", "team", "work"}, picks(pool, "", 4))
 
 	logins, _ := pool.Report("acme")
 	require.Len(t, logins, 4)
@@ -60,9 +60,9 @@ func TestRulesNameAnAccountInAnyWay(t *testing.T) {
 		Projects: map[string][]string{"Work@example.com": {"acme/app", "acme/site"}, "team": {"site"}},
 	}
 
-	assert.Equal(t, []string{"work", "work"}, picks(pool, "acme", "app", 2))
-	assert.Equal(t, []string{"team", "work"}, picks(pool, "acme", "site", 2))
-	assert.Equal(t, []string{""}, picks(pool, "acme", "", 1))
+	assert.Equal(t, []string{"work", "work"}, picks(pool, "app", 2))
+	assert.Equal(t, []string{"team", "work"}, picks(pool, "site", 2))
+	assert.Equal(t, []string{""}, picks(pool, "", 1))
 	logins, barred := pool.Report("other")
 	assert.Empty(t, logins)
 	assert.Equal(t, []string{"claude"}, barred)

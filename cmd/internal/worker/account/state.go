@@ -66,7 +66,7 @@ func (k key) rests(rests []api.Rest) bool {
 func (p *Pool) SignOut(a Account, refusal *agent.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.state(a).signedOut[a.Dir()] = signOut{Refusal: refusal, until: time.Now().Add(signedOutFor).Round(0), changed: lastChange(a.Dir())}
+	p.state(a).signedOut[a.Dir()] = signOut{refusal: refusal, until: time.Now().Add(signedOutFor).Round(0), changed: lastChange(a.Dir())}
 }
 
 // describe also leaves the account with only its directories that work, if it has any.
@@ -92,7 +92,7 @@ func (p *Pool) describe(a *Account, workspace string) (login api.ModelLogin, ser
 	case a.Missing:
 		login.SignedOut, login.Remedy = true, fmt.Sprintf("Nobody is signed in to %s. Run `%s` on the worker.", a.Dir(), a.CLI.SignIn(a.Dir()))
 	case refused(a.Dir()):
-		out := s.signedOut[a.Dir()]
+		out := s.signedOut[a.Dir()].refusal
 		login.SignedOut, login.Remedy, login.Message = true, out.Remedy, cmp.Or(out.Words, login.Message)
 	}
 	return login, !a.Excluded && (!limited || len(projects) > 0)

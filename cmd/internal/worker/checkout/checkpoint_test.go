@@ -186,6 +186,7 @@ func TestShelvedWorkIsRecoverable(t *testing.T) {
 	mine, nested := s.prepare("task"), s.prepare("nested")
 	s.commit(mine.Dir, "unpushed", "committed")
 	s.write(mine.Dir, "untracked", "drafted")
+	s.sh(mine.Dir, "mkdir -p locked/empty; chmod a-w locked")
 	s.git(nested.Dir, "init", "inner")
 
 	ref, err := s.Shelve(t.Context(), mine.Dir)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (s *Store) List() []Used {
 func (s *Store) Shelve(ctx context.Context, dir string) (string, error) {
 	p := s.placeAt(dir)
 	if exists(p.unfinished()) {
-		return "", os.RemoveAll(dir)
+		return "", removeTree(dir)
 	}
 	b, err := p.openBench(ctx, true)
 	if err != nil {
@@ -84,7 +85,21 @@ func (s *Store) Shelve(ctx context.Context, dir string) (string, error) {
 	if err := os.WriteFile(p.unfinished(), nil, 0o600); err != nil {
 		return "", err
 	}
-	return ref, os.RemoveAll(dir)
+	return ref, removeTree(dir)
+}
+
+// removeTree also removes read-only directories, as Go's module cache has.
+func removeTree(dir string) error {
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		_ = fs.WalkDir(root.FS(), ".", func(path string, file fs.DirEntry, _ error) error {
+			if file != nil && file.IsDir() {
+				_ = root.Chmod(path, 0o700) // the removal says if it mattered
+			}
+			return nil
+		})
+	}
+	return os.RemoveAll(dir)
 }
 
 // submodules lists those that have been cloned, and so may hold work.

@@ -37,7 +37,7 @@ func (p place) unfinished() string { return p.work + ".unfinished" }
 // prepare gives the task's checkout, as it was left or else new.
 func (p place) prepare(ctx context.Context, project *api.Project) (Checkout, error) {
 	if exists(p.unfinished()) || !exists(p.work) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(p.work), 0o700), os.WriteFile(p.unfinished(), nil, 0o600), os.RemoveAll(p.work)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(p.work), 0o700), os.WriteFile(p.unfinished(), nil, 0o600), removeTree(p.work)); err != nil {
 			return Checkout{}, fmt.Errorf("make room for the checkout: %w", err)
 		}
 		if err := p.add(ctx, cmp.Or(project, &api.Project{}).Base); err != nil {
