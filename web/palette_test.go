@@ -45,6 +45,19 @@ func TestThePaletteEditsAndGoesAnywhere(t *testing.T) {
 	assert.Equal(t, "dark", browsertest.Eval[string](tab, "getComputedStyle(document.body).colorScheme"))
 }
 
+func TestThePaletteActsOnlyOnTheRowThatItWasOpenedFor(t *testing.T) {
+	s := start(t)
+	_, first := s.ask("Second"), s.ask("First")
+	tab := s.browse()
+	tab.Chord('k')
+	tab.See("#palette-subject", "First")
+	s.patch(s.agent, first.ID, api.Patch{Status: new(api.StatusDone)})
+	tab.Miss(".row", "First")
+	tab.Press("close" + browsertest.Enter)
+	tab.See("#toast", "nothing was done")
+	assert.Len(t, s.rows(api.LaneInbox), 1)
+}
+
 func TestSearchFindsTitlesAndThreads(t *testing.T) {
 	s := start(t)
 	refund, _ := s.ask("Refund them?"), s.ask("Ship?")

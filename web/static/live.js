@@ -53,6 +53,9 @@ function hear(news) {
   else if (shown) schedule(find(".thread") ? CHANGE_MS : ACTIVITY_MS);
 }
 
+/** Asks for a refresh that a run of quick keys can share. */
+export const refreshSoon = () => schedule(CHANGE_MS);
+
 const pace = () => (connected ? IDLE_MS : OFFLINE_MS);
 
 /**

@@ -21,7 +21,7 @@ export function describe(item) {
   return { id, root, url: `${root}/items/${id}`, title, can: can.split(" "), snoozedUntil: snoozed };
 }
 
-const ticked = () => findAll(".row:not([hidden]):has(> .tick[aria-checked=true])");
+const ticked = () => findAll(".row:not([hidden]) > .tick[aria-checked=true]").map((box) => box.parentElement ?? box);
 
 /** Whether rows were ticked, even if they have all gone since. Then a key must not fall to the selected row. */
 let ticking = false;
@@ -53,7 +53,7 @@ function set(boxes, on) {
   showCount();
 }
 
-export const untick = () => set(findAll(".tick[aria-checked=true]"), false);
+export const untick = () => ticking && set(findAll(".tick[aria-checked=true]"), false);
 
 /** @param {DOMStringMap} cause */
 function toggle({ row }) {

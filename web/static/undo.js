@@ -2,6 +2,7 @@
 
 import { apiRoot, explain, send } from "./api.js";
 import { addCommands } from "./commands.js";
+import { refreshSoon } from "./live.js";
 import { refresh } from "./page.js";
 import { dismiss, jumpTo, restore, settle } from "./selection.js";
 import { untick } from "./ticks.js";
@@ -72,7 +73,7 @@ export async function decide(items, news, write, { leave = true } = {}) {
     }
   };
   await Promise.all(writes.map(finish));
-  await refresh();
+  refreshSoon();
 }
 
 /** Undos run in turn, since two may be of one item. */
