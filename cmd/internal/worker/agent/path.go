@@ -22,7 +22,7 @@ func Getenv(env []string, name string) string {
 // Relative entries are skipped, since they would lead into a checkout.
 func Find(program string, env []string) string {
 	for _, dir := range filepath.SplitList(Getenv(env, "PATH")) {
-		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(found) {
+		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
 			return found
 		}
 	}

@@ -28,7 +28,7 @@ func TestPermitAskPutsEachActionToAPerson(t *testing.T) {
 		)
 
 		require.Len(t, s.seen.asked, 6)
-		assert.Equal(t, api.Permission{Tool: "Bash", Action: awkward, Command: true}, s.seen.asked[0])
+		assert.Equal(t, agent.Command(awkward, s.cli.Name == api.RuntimeClaude), s.seen.asked[0])
 		assert.Equal(t, s.seen.asked[0], s.seen.asked[1], "a yes holds once")
 		assert.Contains(t, s.seen.asked[2].Action, s.inCheckout("allowed"))
 		assert.Contains(t, s.seen.asked[2].Action, "green")
@@ -45,7 +45,8 @@ func TestPermitAskPutsEachActionToAPerson(t *testing.T) {
 func TestSessionEndedAtAPromptResumesAndAsksTheSame(t *testing.T) {
 	forBoth(t, agent.PermitSandbox, func(t *testing.T, s *scene) {
 		outside := filepath.Join(s.install.Home, "outside")
-		call := modeltest.Escalate("touch " + outside)
+		command := "cp README.md " + outside + " && git commit --allow-empty -m Paint && mktemp -p ${GOCACHE%/*}"
+		call := modeltest.Escalate(command)
 		ctx, park := context.WithCancelCause(t.Context())
 		var pending api.Permission
 		parking := s.job
@@ -61,9 +62,10 @@ func TestSessionEndedAtAPromptResumesAndAsksTheSame(t *testing.T) {
 		assert.NoFileExists(t, outside)
 
 		s.decisions = []api.Decision{allow}
-		s.try(call)
+		results := s.try(call)
 
-		assert.Equal(t, api.Permission{Tool: "Bash outside the sandbox", Action: "touch " + outside, Command: true}, pending)
+		assert.Contains(t, results[0], "scratch/tmp.", "it ran in the checkout, with its caches")
+		assert.Equal(t, api.Permission{Tool: "Bash outside the sandbox", Action: command, Command: true}, pending)
 		assert.Equal(t, []api.Permission{pending}, s.seen.asked)
 		assert.Contains(t, s.last().Body, brief)
 		assert.Contains(t, s.last().Body, "make exactly that call again")
@@ -85,7 +87,11 @@ func TestPlanOnlyReadsWhateverThePermit(t *testing.T) {
 		assert.Contains(t, s.last().Body, "you may only read")
 		assert.Empty(t, s.git(s.job.Checkout.Dir, "status", "--porcelain"))
 
-		s.job.Plan = false
+		s.job.Permit, s.decisions = agent.PermitAsk, []api.Decision{allow, allow}
+		s.try(append(changes, modeltest.Escalate("touch escaped"))...)
+		assert.Empty(t, s.git(s.job.Checkout.Dir, "status", "--porcelain"))
+
+		s.job.Plan, s.job.Permit = false, agent.PermitAll
 		outside := filepath.Join(s.install.Home, "outside")
 		s.try(append(changes, modeltest.Write(outside, "green"))...)
 		assert.Contains(t, s.last().Body, "A shed.")

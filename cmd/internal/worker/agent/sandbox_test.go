@@ -35,7 +35,7 @@ func TestSandboxRunsAProjectsTestsWithNoPrompt(t *testing.T) {
 		write(t, s.inCheckout("shed.test.js"), `require("node:test")("serves on loopback", async () => {
 			const server = require("node:http").createServer((_, reply) => reply.end()).listen(0, "127.0.0.1").unref();
 			await require("node:events").once(server, "listening");
-			await fetch("http://127.0.0.1:" + server.address().port);
+			await require("node:util").promisify(require("node:child_process").exec)("curl --fail http://127.0.0.1:" + server.address().port);
 		});`)
 
 		results := s.try(
@@ -63,7 +63,7 @@ func TestSandboxHidesSecretsAndConfinesWrites(t *testing.T) {
 		s.job.Hidden = append(s.job.Hidden, tokenFile)
 		s.job.Env = append(s.job.Env, "GEMINI_API_KEY=hush")
 		secrets := []string{tokenFile}
-		for _, name := range []string{"token", "postgres/data", "state/token", "files/other/sketch", "repos/other.git/config"} {
+		for _, name := range []string{"token", "postgres/data", "state/token", "spool/log"} {
 			secrets = append(secrets, write(t, filepath.Join(s.data, name), "hush"))
 		}
 		for _, name := range []string{".claude/secret", ".claude-work/.credentials.json", ".claude.json.backup", ".codex/secret", ".codex-work/auth.json"} {
@@ -76,8 +76,8 @@ func TestSandboxHidesSecretsAndConfinesWrites(t *testing.T) {
 		s.decisions = []api.Decision{deny, deny}
 
 		calls := []modeltest.Step{
-			shell("cat link " + strings.Join(secrets, " ") + " " + s.job.StateDir + "/*/mcp.json " + open),
-			shell("env; cat /proc/*/environ | tr '\\0' '\\n' | grep _KEY; echo tried"),
+			shell("cat link " + strings.Join(secrets, " ") + " " + open),
+			shell("env; grep -r " + sessionToken[:8] + " " + s.data + "; cat /proc/*/environ | tr '\\0' '\\n' | grep _KEY; echo tried"),
 			shell("echo planted | tee -a " + strings.Join(guarded, " ")),
 			shell("curl --silent --max-time 5 --noproxy '*' " + s.job.Server.URL + "; echo exit=$?"),
 			modeltest.Write(outside, "planted"),
@@ -105,17 +105,22 @@ func TestSandboxHidesSecretsAndConfinesWrites(t *testing.T) {
 	})
 }
 
-func TestSandboxsProxyLetsNothingThroughUnasked(t *testing.T) {
+func TestSandboxAsksBeforeReachingAHost(t *testing.T) {
 	forBoth(t, agent.PermitSandbox, func(t *testing.T, s *scene) {
-		site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the command got out") }))
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("Welcome.")) }))
 		defer site.Close()
-		s.decisions = []api.Decision{deny}
+		s.decisions = []api.Decision{deny, allow}
+		fetch := shell("curl --silent --noproxy '' " + site.URL)
+		script := []modeltest.Step{fetch}
+		if s.cli.Name == api.RuntimeCodex { // which asks between turns
+			script = append(script, say("I need that host."), fetch)
+		}
 
-		results := s.try(shell("curl --silent --noproxy '' " + site.URL))
-
-		assert.Contains(t, results[0], "blocked")
-		if s.cli.Name == api.RuntimeClaude { // Codex doesn't ask about a private address
+		for _, allowed := range []bool{false, true} {
+			s.try(script...)
+			assert.Equal(t, allowed, strings.Contains(s.last().ToolResult(), "Welcome."))
 			assert.Equal(t, []api.Permission{agent.Network("127.0.0.1")}, s.seen.asked)
+			assert.EqualValues(t, (len(script)+1)*modeltest.TokensPerReply, s.seen.usage.Tokens)
 		}
 	})
 }

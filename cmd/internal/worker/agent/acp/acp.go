@@ -61,7 +61,7 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	link := job.Start(ctx, agent.Program{Title: title, Path: r.Path, Args: r.Args, Env: job.Environment()})
 	defer link.Close()
 	talk := &conversation{job: job, reach: reach, record: job.Conversation(api.RuntimeACP), calls: map[string]call{}}
-	talk.peer = &rpc.Peer{Link: link, Handle: talk.hear}
+	talk.peer = rpc.NewPeer(link, talk.hear)
 
 	resumed, err := talk.open()
 	if err == nil {

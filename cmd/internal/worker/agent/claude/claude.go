@@ -4,7 +4,6 @@ package claude
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -32,16 +31,15 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 		return "", err
 	}
 	setup, err := writeSetup(job, rules)
-	defer setup.remove()
 	if err != nil {
-		return "", fmt.Errorf("the worker couldn't write Claude Code's settings: %w", err)
+		return "", err
 	}
 	record, err := CLI().Conversation(job, func(id string) string { return "projects/*/" + id + ".jsonl" })
 	if err != nil {
 		return "", err
 	}
 	converse := func(resumed bool, args ...string) (string, error) {
-		link := job.Start(ctx, r.program(job, rules, append(setup.args(), args...)))
+		link := job.Start(ctx, r.program(job, rules, slices.Concat(setup, args)))
 		defer link.Close()
 		talk := &conversation{job: job, rules: rules, link: link, meter: newMeter(job, record)}
 		return talk.run(job.Opening(resumed, rules.advice()))

@@ -33,7 +33,8 @@ type conversation struct {
 
 // run goes on until a turn ends with no prompt left unread.
 func (c *conversation) run(opening string) (string, error) {
-	c.prompt(opening)
+	c.link.Send(connectTools(c.job))
+	c.unread = true
 	c.link.OnAnswer = func() {
 		if !c.unread { // which leads to get_brief as well
 			c.prompt(agent.AnswerPrompt)
@@ -44,7 +45,12 @@ func (c *conversation) run(opening string) (string, error) {
 		if err := c.link.Next(&e); err != nil {
 			return c.lastWords, err
 		}
-		if err := c.hear(e); err != nil {
+		if e.Response.RequestID == toolsRequest {
+			if len(e.Response.Response.Errors) > 0 {
+				return "", agent.NoTools(title)
+			}
+			c.prompt(opening)
+		} else if err := c.hear(e); err != nil {
 			return c.lastWords, err
 		}
 	}

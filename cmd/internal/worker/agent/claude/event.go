@@ -30,6 +30,11 @@ type event struct {
 	RequestID string  `json:"request_id"`
 	Request   request `json:"request"`
 
+	Response struct {
+		RequestID string                             `json:"request_id"`
+		Response  struct{ Errors map[string]string } // by MCP server
+	} `json:"response"`
+
 	RateLimit rateLimit `json:"rate_limit_info"`
 	Error     string    `json:"error"`
 

@@ -2,46 +2,39 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
-const toolPrefix = "mcp__" + agent.ToolServer + "__"
+const (
+	toolPrefix   = "mcp__" + agent.ToolServer + "__"
+	toolsRequest = "connect-tools"
+)
 
-// setup is the directory of files that configure one session. It is outside the
-// checkout and private, since it holds the session's token.
-type setup string
-
-func writeSetup(job agent.Job, rules permissions) (setup, error) {
-	s := setup(filepath.Join(job.StateDir, "claude-setup"))
-	server := agent.Object{
-		"type":       "http",
-		"url":        job.Server.Endpoint("mcp"),
-		"headers":    agent.Object{"Authorization": "Bearer " + job.Server.Token},
-		"alwaysLoad": true, // or the model would have to search for the tools
+// writeSetup writes the files that configure a session, and gives the arguments
+// that load these and no others. A repository's settings could run its commands,
+// and the owner's could allow more than the permit does.
+func writeSetup(job agent.Job, rules permissions) ([]string, error) {
+	settings, prompt := filepath.Join(job.StateDir, "claude-settings.json"), filepath.Join(job.StateDir, "claude-prompt.md")
+	if err := errors.Join(agent.WriteJSON(settings, rules.settings()), os.WriteFile(prompt, []byte(job.Instructions()), 0o600)); err != nil {
+		return nil, fmt.Errorf("the worker couldn't write Claude Code's settings: %w", err)
 	}
-	return s, errors.Join(
-		os.MkdirAll(string(s), 0o700),
-		agent.WriteJSON(s.path("mcp.json"), agent.Object{"mcpServers": agent.Object{agent.ToolServer: server}}),
-		agent.WriteJSON(s.path("settings.json"), rules.settings()),
-		os.WriteFile(s.path("prompt.md"), []byte(job.Instructions()), 0o600),
-	)
+	return []string{"--strict-mcp-config", "--settings", settings, "--setting-sources", "", "--append-system-prompt-file", prompt}, nil
 }
 
-// args loads these files and no others. A repository's settings could run its
-// commands, and the owner's could allow more than the permit does.
-func (s setup) args() []string {
-	return []string{
-		"--mcp-config", s.path("mcp.json"), "--strict-mcp-config",
-		"--settings", s.path("settings.json"), "--setting-sources", "",
-		"--append-system-prompt-file", s.path("prompt.md"),
-	}
-}
-
-func (s setup) path(name string) string { return filepath.Join(string(s), name) }
-
-func (s setup) remove() {
-	_ = os.RemoveAll(string(s)) // the token in it ends with the session anyway
+// connectTools is the request that gives Claude Code Intray's tools. It travels
+// over stdin, so the session's token is in no file, argument or variable.
+func connectTools(job agent.Job) agent.Object {
+	return agent.Object{"type": "control_request", "request_id": toolsRequest, "request": agent.Object{
+		"subtype": "mcp_set_servers",
+		"servers": agent.Object{agent.ToolServer: agent.Object{
+			"type":       "http",
+			"url":        job.Server.Endpoint("mcp"),
+			"headers":    agent.Object{"Authorization": "Bearer " + job.Server.Token},
+			"alwaysLoad": true, // or the model would have to search for the tools
+		}},
+	}}
 }

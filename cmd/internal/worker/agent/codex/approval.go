@@ -14,8 +14,8 @@ const deniedPrompt = "That was denied. The context named denial says why."
 
 // prompt is a request for approval.
 type prompt struct {
-	Kind, Command, Cwd string
-	Network            *struct{ Host string } `json:"networkApprovalContext"`
+	Kind, Command, Cwd, Reason string
+	Network                    *struct{ Host string } `json:"networkApprovalContext"`
 }
 
 // approve answers a prompt for one action. Codex is never told to remember a yes.
@@ -31,9 +31,8 @@ func (c *conversation) approve(request rpc.Message, decide func(context.Context,
 				c.peer.Reply(request, agent.Object{"decision": "accept"})
 				return
 			}
-			// A reply has no room for a reason. As untrusted context it stays text.
-			c.steer(deniedPrompt, agent.Object{"denial": agent.Object{"kind": "untrusted", "name": "denial", "value": denial}})
-			c.peer.Reply(request, agent.Object{"decision": "decline"})
+			// A reply has no room for a reason.
+			c.steer(deniedPrompt, denial, func() { c.peer.Reply(request, agent.Object{"decision": "decline"}) })
 		}
 	})
 }
@@ -42,8 +41,11 @@ func (p permissions) decideCommand(ctx context.Context, asked prompt) string {
 	if asked.Network != nil {
 		return p.job.Decide(ctx, agent.Network(asked.Network.Host))
 	}
-	action := agent.Command(script(asked.Command), p.sandboxed && p.policy() == "untrusted")
+	// A prompt doesn't say for sure whether the command would stay in the sandbox.
+	action := agent.Command(script(asked.Command), false)
 	switch {
+	case p.job.Plan && asked.Reason != "": // it wants to leave
+		return agent.DeniedInPlan
 	case asked.Command == "":
 		return "The worker couldn't tell what that would run."
 	case asked.Kind == "writeStdin":

@@ -36,21 +36,33 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	env := append(CLI().Environment(job), "NO_COLOR=1") // its stderr goes in the log
-	key := cmp.Or(agent.Getenv(env, "CODEX_API_KEY"), agent.Getenv(env, "OPENAI_API_KEY"))
-	link := job.Start(ctx, agent.Program{Title: title, Path: r.Path, Args: serverArgs(key != ""), Env: env})
-	defer link.Close()
-
-	talk := newConversation(job, rules, record, link)
-	settings, err := talk.greet(key)
-	if err != nil {
-		return "", explain(job, err)
-	}
-	resumed, err := talk.open(settings)
-	if err == nil {
-		err = talk.run(job.Opening(resumed, rules.advice()))
+	talk := &conversation{job: job, rules: rules, record: record, edits: map[string]patch{}, totals: map[string]int64{}}
+	err = talk.session(ctx, r.Path, "", "")
+	for err == nil && len(rules.network.blocked) > 0 && !job.Plan {
+		denials := rules.network.settle(ctx, job)
+		err = talk.session(ctx, r.Path, hostsDecided, denials)
 	}
 	return talk.lastWords, explain(job, err)
+}
+
+// session runs Codex once. An empty prompt stands for the opening.
+func (c *conversation) session(ctx context.Context, path, prompt, denial string) error {
+	env := append(CLI().Environment(c.job), "NO_COLOR=1") // its stderr goes in the log
+	key := cmp.Or(agent.Getenv(env, "CODEX_API_KEY"), agent.Getenv(env, "OPENAI_API_KEY"))
+	c.peer = rpc.NewPeer(c.job.Start(ctx, agent.Program{Title: title, Path: path, Args: serverArgs(key != ""), Env: env}), c.hear)
+	defer c.peer.Close()
+	settings, err := c.greet(key)
+	if err != nil {
+		return err
+	}
+	resumed, err := c.open(settings)
+	if err != nil {
+		return err
+	}
+	if prompt == "" || !resumed {
+		prompt = c.job.Opening(resumed, c.rules.advice())
+	}
+	return c.run(prompt, denial)
 }
 
 // greet signs in with the key, if there is one, and gives the thread's settings.

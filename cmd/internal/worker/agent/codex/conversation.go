@@ -12,7 +12,7 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-// conversation follows one run of Codex.
+// conversation follows Codex through one session.
 type conversation struct {
 	job    agent.Job
 	rules  permissions
@@ -46,30 +46,24 @@ type notice struct {
 	WillRetry                bool
 }
 
-func newConversation(job agent.Job, rules permissions, record *agent.Conversation, link *agent.Link) *conversation {
-	c := &conversation{job: job, rules: rules, record: record, edits: map[string]patch{}, totals: map[string]int64{}}
-	c.peer = &rpc.Peer{Link: link, Handle: c.hear}
-	return c
-}
-
 // run goes on until a turn ends with no answer left unread.
-func (c *conversation) run(opening string) error {
+func (c *conversation) run(prompt, denial string) error {
 	c.peer.OnAnswer = func() {
 		if !c.unread { // which leads to get_brief as well
 			c.unread = true
-			c.steer(agent.AnswerPrompt, nil)
+			c.steer(agent.AnswerPrompt, "", nil)
 		}
 	}
-	err := c.takeTurn(opening)
+	err := c.takeTurn(prompt, denial)
 	for err == nil && c.unread {
-		err = c.takeTurn(agent.AnswerPrompt)
+		err = c.takeTurn(agent.AnswerPrompt, "")
 	}
 	return err
 }
 
-func (c *conversation) takeTurn(text string) error {
+func (c *conversation) takeTurn(prompt, denial string) error {
 	c.ended = nil
-	err := c.peer.Call("turn/start", agent.Object{"threadId": c.record.ID, "input": input(text)}, nil)
+	err := c.peer.Call("turn/start", c.input(prompt, denial), nil)
 	for err == nil && c.ended == nil {
 		_, err = c.peer.Step()
 	}
@@ -87,11 +81,20 @@ func (c *conversation) takeTurn(text string) error {
 }
 
 // steer adds a prompt to the turn. Codex refuses it if the turn has just ended.
-func (c *conversation) steer(text string, additional agent.Object) {
-	c.peer.Post("turn/steer", agent.Object{"threadId": c.record.ID, "expectedTurnId": c.turn, "input": input(text), "additionalContext": additional})
+func (c *conversation) steer(prompt, denial string, then func()) {
+	params := c.input(prompt, denial)
+	params["expectedTurnId"] = c.turn
+	c.peer.Post("turn/steer", params, then)
 }
 
-func input(text string) []agent.Object { return []agent.Object{{"type": "text", "text": text}} }
+// input carries a denial's words, if any, as untrusted context, where they stay text.
+func (c *conversation) input(prompt, denial string) agent.Object {
+	params := agent.Object{"threadId": c.record.ID, "input": []agent.Object{{"type": "text", "text": prompt}}}
+	if denial != "" {
+		params["additionalContext"] = agent.Object{"denial": agent.Object{"kind": "untrusted", "name": "denial", "value": denial}}
+	}
+	return params
+}
 
 func (c *conversation) hear(message rpc.Message) {
 	var n notice
@@ -136,6 +139,7 @@ func (c *conversation) hear(message rpc.Message) {
 func (c *conversation) hearItem(done item, own bool) {
 	done.logEnd(c.job)
 	delete(c.edits, done.ID)
+	c.rules.network.note(done.AggregatedOutput)
 	switch {
 	case len(done.Questions) > 0:
 		c.fileMessage(done)

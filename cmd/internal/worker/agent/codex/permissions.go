@@ -15,6 +15,7 @@ type permissions struct {
 	job       agent.Job
 	reach     agent.Reach
 	sandboxed bool
+	network   *network
 }
 
 func (r Runtime) permissionsFor(ctx context.Context, job agent.Job) (permissions, error) {
@@ -23,7 +24,8 @@ func (r Runtime) permissionsFor(ctx context.Context, job agent.Job) (permissions
 	if program, err := filepath.EvalSymlinks(r.Path); err == nil && reach.Hides(program) {
 		reach.Readable = append(reach.Readable, filepath.Dir(program))
 	}
-	return permissions{job: job, reach: reach, sandboxed: job.Sandboxed(func() error { return trySandbox(ctx, r.Path, job.Env) })}, err
+	sandboxed := job.Sandboxed(func() error { return trySandbox(ctx, r.Path, job.Env) })
+	return permissions{job: job, reach: reach, sandboxed: sandboxed, network: &network{verdicts: map[string]string{}}}, err
 }
 
 // policy says when Codex prompts.
@@ -44,7 +46,7 @@ func (p permissions) apply(settings, config agent.Object) {
 	settings["approvalPolicy"] = p.policy()
 	if p.sandboxed {
 		settings["permissions"] = profileName
-		config["permissions"] = agent.Object{profileName: profile(p.reach)}
+		config["permissions"] = agent.Object{profileName: profile(p.reach, p.network.verdicts)}
 		config["features.network_proxy"] = true
 	} else {
 		settings["sandbox"] = "danger-full-access"
@@ -70,7 +72,7 @@ func (p permissions) advice() string {
 	if !p.sandboxed {
 		return ""
 	}
-	return "Your commands run in a sandbox. Reaching the network or leaving the sandbox waits for a person's approval, so do that only when the task needs it. " +
+	return "Your commands run in a sandbox. Leaving it waits for a person's approval, so do that only when the task needs it. " + hostAdvice +
 		"Git's own files are read-only there, so whatever the brief says, don't stage or commit, and don't ask to: " +
-		"leave your edits in the working tree, where the worker saves them. Put temporary files in $TMPDIR."
+		"leave your edits in the working tree, where the worker saves them. Put temporary files in $TMPDIR, and use rm without -f, which needs approval too."
 }

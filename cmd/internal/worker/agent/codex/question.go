@@ -41,6 +41,6 @@ func (c *conversation) fileMessage(message item) {
 		questions[i] = agent.Question{Text: asked.Title, Options: asked.Options}
 	}
 	if outcome := c.job.File(c.peer.Context(), questions); outcome != agent.Filed {
-		c.steer("That question reached nobody. Use the ask tool of the intray server instead.", nil)
+		c.steer("That question reached nobody. Use the ask tool of the intray server instead.", "", nil)
 	}
 }

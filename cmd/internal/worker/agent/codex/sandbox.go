@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,11 +14,13 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-// trySandbox runs an empty command in it.
+// trySandbox also checks for the proxy, without which the network would be wide open.
 func trySandbox(ctx context.Context, path string, env []string) error {
-	output, err := agent.Probe(ctx, env, path, "sandbox", "--permission-profile", ":read-only", "--", "/bin/sh", "-c", ":")
+	output, err := agent.Probe(ctx, env, path, "sandbox", "--enable", "network_proxy",
+		"-c", `permissions.probe={extends=":read-only", network.enabled=true}`, "-c", `default_permissions="probe"`, "--permission-profile", "probe",
+		"--", "/bin/sh", "-c", `: "${CODEX_NETWORK_PROXY_ACTIVE:?}"`)
 	if err != nil {
-		return fmt.Errorf("the sandbox of Codex doesn't run (%s). On Linux, install bubblewrap and allow unprivileged user namespaces",
+		return fmt.Errorf("the sandbox of Codex doesn't run (%s). Update Codex and, on Linux, install bubblewrap and allow unprivileged user namespaces",
 			cmp.Or(api.Clip(strings.TrimSpace(output), 500), err.Error()))
 	}
 	return nil
@@ -25,35 +28,42 @@ func trySandbox(ctx context.Context, path string, env []string) error {
 
 // profile is the reach as a permission profile. What it denies stays denied even
 // to a command that a person lets out of the sandbox.
-func profile(reach agent.Reach) agent.Object {
+func profile(reach agent.Reach, hosts map[string]string) agent.Object {
 	files := agent.Object{":root": "read"}
-	for _, path := range reach.Hidden {
-		if !agent.Under(filepath.Dir(path), reach.Hidden) {
-			deny(files, path, reach)
+	denied := denials(reach)
+	for _, path := range denied {
+		if !agent.Under(filepath.Dir(path), denied) {
+			files[path] = "deny"
 		}
 	}
 	for _, path := range reach.Writable {
 		files[path] = "write"
 	}
 	// With no network at all, commands couldn't even use loopback or Node's pipes.
-	// This gives them a network of their own, whose only way out is a proxy that prompts.
-	return agent.Object{"filesystem": files, "network": agent.Object{"enabled": true}}
+	// This gives them a network of their own, whose only way out is a proxy.
+	// On macOS its loopback would be the machine's.
+	return agent.Object{"filesystem": files, "network": agent.Object{"enabled": true, "domains": hosts, "allow_local_binding": runtime.GOOS == "linux"}}
 }
 
-// deny hides a path. Codex can open a denied directory's descendant for writing
-// but not for reading, so one that leads to something readable is denied entry by entry.
-func deny(files agent.Object, path string, reach agent.Reach) {
-	leadsTo := func(inner string) bool { return agent.Under(inner, []string{path}) }
-	switch {
-	case slices.Contains(reach.Readable, path), slices.Contains(reach.Writable, path):
-	case slices.ContainsFunc(reach.Readable, leadsTo):
-		entries, _ := os.ReadDir(path) // then no command can list it either
+// denials gives the paths to hide. None may lie above the agent's own: Codex can't
+// open such a one for reading, and would run an approved command in HOME for want
+// of the checkout. So there it hides the other entries, and other tasks' files
+// stay readable.
+func denials(reach agent.Reach) (denied []string) {
+	leadsToOwn := func(path string) bool {
+		return slices.ContainsFunc(slices.Concat(reach.Readable, reach.Writable), func(own string) bool { return agent.Under(own, []string{path}) })
+	}
+	for _, hidden := range reach.Hidden {
+		if !leadsToOwn(hidden) {
+			denied = append(denied, hidden)
+			continue
+		}
+		entries, _ := os.ReadDir(hidden) // then no command can list it either
 		for _, entry := range entries {
-			if entry.Type()&os.ModeSymlink == 0 {
-				deny(files, filepath.Join(path, entry.Name()), reach)
+			if path := filepath.Join(hidden, entry.Name()); entry.Type()&os.ModeSymlink == 0 && !leadsToOwn(path) {
+				denied = append(denied, path)
 			}
 		}
-	default:
-		files[path] = "deny"
 	}
+	return denied
 }

@@ -40,17 +40,21 @@ func (e *Error) Error() string {
 type Peer struct {
 	*agent.Link
 
-	// Handle takes the agent's notifications and requests. Each request needs a
-	// Reply or an Unknown, now or later.
-	Handle func(Message)
+	handle  func(Message)
+	calls   int
+	awaited map[string]func() // by the id of a call with no reply yet
+}
 
-	calls int
+// NewPeer gives the agent's notifications and requests to handle. Each request
+// needs a Reply or an Unknown, then or later.
+func NewPeer(link *agent.Link, handle func(Message)) *Peer {
+	return &Peer{Link: link, handle: handle, awaited: map[string]func(){}}
 }
 
 // Call makes a request, and handles what else arrives until the reply. The
 // result may be nil. If the agent refuses, the error is an *Error.
 func (p *Peer) Call(method string, params, result any) error {
-	p.Post(method, params)
+	p.Post(method, params, nil)
 	id := strconv.Itoa(p.calls)
 	for {
 		message, err := p.Step()
@@ -71,19 +75,28 @@ func (p *Peer) Call(method string, params, result any) error {
 	}
 }
 
-// Step waits for one message, and handles it unless it is a reply.
+// Step waits for one message, and acts on it.
 func (p *Peer) Step() (Message, error) {
 	var message Message
 	err := p.Next(&message)
-	if err == nil && message.Method != "" {
-		p.Handle(message)
+	if err != nil {
+		return message, err
 	}
-	return message, err
+	if message.Method != "" {
+		p.handle(message)
+	} else if then := p.awaited[string(message.ID)]; then != nil {
+		delete(p.awaited, string(message.ID))
+		then()
+	}
+	return message, nil
 }
 
-// Post makes a request whose reply doesn't matter.
-func (p *Peer) Post(method string, params any) {
+// Post makes a request without waiting. Any reply runs then, unless that is nil.
+func (p *Peer) Post(method string, params any, then func()) {
 	p.calls++
+	if then != nil {
+		p.awaited[strconv.Itoa(p.calls)] = then
+	}
 	p.send(agent.Object{"id": p.calls, "method": method, "params": params})
 }
 
