@@ -64,7 +64,7 @@ func TestALinkSignsInOnceAndNoSecretPassesForAnotherKind(t *testing.T) {
 	require.NoError(t, err)
 	withCookie := func(secret string) *http.Request {
 		r := httptest.NewRequest(http.MethodPost, "/", nil)
-		r.AddCookie(&http.Cookie{Name: auth.CookieName, Value: secret})
+		r.AddCookie(&http.Cookie{Name: "__Host-" + auth.CookieName, Value: secret})
 		return r
 	}
 
@@ -91,6 +91,14 @@ func TestALinkSignsInOnceAndNoSecretPassesForAnotherKind(t *testing.T) {
 	assert.Equal(t, member, principals[0].Member)
 	_, err = guard.Token(t.Context(), cookie.Value)
 	require.ErrorIs(t, err, auth.ErrUnknown)
+
+	planted := httptest.NewRequest(http.MethodPost, "/", nil)
+	planted.AddCookie(&http.Cookie{Name: auth.CookieName, Value: cookie.Value})
+	_, err = guard.Browser(planted)
+	require.ErrorIs(t, err, auth.ErrUnknown, "a sibling subdomain could have set a cookie with no prefix")
+	queries := pool.Stat().AcquireCount()
+	require.NoError(t, guard.SignOut(httptest.NewRecorder(), withCookie("made up")))
+	assert.Equal(t, queries+1, pool.Stat().AcquireCount(), "a stranger's sign-out rechecks nobody")
 
 	require.NoError(t, guard.SignOut(httptest.NewRecorder(), withCookie(cookie.Value)))
 	_, err = guard.Browser(withCookie(cookie.Value))

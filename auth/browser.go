@@ -34,6 +34,19 @@ func IssueLinkFor(ctx context.Context, conn authdb.DBTX, personID string) (strin
 	return link.Secret, err
 }
 
+// LinkHolder gives the email, labelled, of the person whom a sign-in link is
+// for, without spending it. For a link that won't work it gives nothing.
+func LinkHolder(ctx context.Context, conn authdb.DBTX, secret string) (string, error) {
+	person, err := authdb.New(conn).LinkHolder(ctx, Hash(secret))
+	if db.Missing(err) {
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("find the link: %w", err)
+	}
+	return Label("", person.Email, person.Verified), nil
+}
+
 // SpendLink gives the person whom a sign-in link is for. It fails with
 // ErrUnknown if the link is wrong, used or expired.
 func SpendLink(ctx context.Context, conn authdb.DBTX, secret string) (personID string, err error) {
@@ -65,11 +78,11 @@ func (g *Guard) SignOut(w http.ResponseWriter, r *http.Request) error {
 // Browser gives the principals of a request's cookie, one for each of the
 // person's workspaces, oldest first and archived last, or fails with ErrUnknown.
 func (g *Guard) Browser(r *http.Request) ([]Principal, error) {
-	cookie, err := r.Cookie(CookieName)
-	if err != nil {
+	secret := g.cookies.Get(r, CookieName)
+	if secret == "" {
 		return nil, ErrUnknown
 	}
-	principals, err := g.resolve(r.Context(), cookie.Value)
+	principals, err := g.resolve(r.Context(), secret)
 	if err == nil && principals[0].Kind != KindBrowser {
 		return nil, ErrUnknown
 	}
@@ -95,15 +108,14 @@ func (g *Guard) Request(r *http.Request) ([]Principal, error) {
 }
 
 func (g *Guard) replaceCookie(w http.ResponseWriter, r *http.Request, secret string, maxAge int) error {
-	if old, err := r.Cookie(CookieName); err == nil {
-		_, err := authdb.New(g.pool).TokenSpend(r.Context(), Hash(old.Value), string(KindBrowser))
-		if err != nil && !db.Missing(err) {
-			return fmt.Errorf("end the browser session: %w", err)
-		}
+	_, err := authdb.New(g.pool).TokenSpend(r.Context(), Hash(g.cookies.Get(r, CookieName)), string(KindBrowser))
+	ended := !db.Missing(err)
+	if ended && err != nil {
+		return fmt.Errorf("end the browser session: %w", err)
 	}
-	http.SetCookie(w, &http.Cookie{
-		Name: CookieName, Value: secret, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, Secure: g.secure, SameSite: http.SameSiteLaxMode,
-	})
+	g.cookies.Set(w, CookieName, secret, maxAge)
+	if !ended {
+		return nil // or any stranger could have every credential rechecked
+	}
 	return g.Recheck(r.Context())
 }

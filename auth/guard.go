@@ -32,9 +32,9 @@ type Guard struct {
 	// come at once. Set it before the first request.
 	Rate int
 
-	pool   *pgxpool.Pool
-	log    *slog.Logger
-	secure bool // cookies travel over https only
+	pool    *pgxpool.Pool
+	log     *slog.Logger
+	cookies Cookies
 
 	mu      sync.Mutex
 	entries map[string]*entry // by the secret's hash
@@ -53,7 +53,7 @@ type entry struct {
 
 // NewGuard makes a Guard. Set secure if browsers reach the server over https.
 func NewGuard(pool *pgxpool.Pool, log *slog.Logger, secure bool) *Guard {
-	return &Guard{Rate: DefaultRate, pool: pool, log: log, secure: secure, entries: map[string]*entry{}}
+	return &Guard{Rate: DefaultRate, pool: pool, log: log, cookies: Cookies{Secure: secure}, entries: map[string]*entry{}}
 }
 
 // Token resolves a bearer token, or fails with ErrUnknown.

@@ -17,7 +17,7 @@ import (
 func (s site) addAccountPages() {
 	paced := paceSignIns()
 	s.get("/", s.home)
-	s.get(account.LinkPath+":secret", offerSignIn)
+	s.get(account.LinkPath+":secret", s.offerSignIn)
 	s.post(account.LinkPath+":secret", paced(s.signIn))
 	s.get(team.JoinPath+":secret", paced(s.offerToJoin))
 	s.post(team.JoinPath+":secret", paced(smallForm(s.join)))
@@ -54,23 +54,38 @@ func (s site) signedOut(c echo.Context, status int, reason string) error {
 }
 
 // offerSignIn spends nothing, since chat and mail programs fetch links to preview them.
-func offerSignIn(c echo.Context) error {
-	return render(c, http.StatusOK, view.SignIn())
+func (s site) offerSignIn(c echo.Context) error {
+	holder, err := s.srv.Account.LinkHolder(c.Request().Context(), c.Param("secret"))
+	return show(c, err, view.SignIn(holder))
+}
+
+// present gives whoever the browser is signed in as, or the zero principal.
+func (s site) present(c echo.Context) (auth.Principal, error) {
+	switch principals, err := s.srv.Guard.Browser(c.Request()); {
+	case err == nil:
+		return principals[0], nil
+	case errors.Is(err, auth.ErrUnknown):
+		return auth.Principal{}, nil
+	default:
+		return auth.Principal{}, err
+	}
 }
 
 func (s site) signIn(c echo.Context) error {
-	session, err := s.srv.Account.ByLink(c.Request().Context(), c.Param("secret"), device(c))
-	if errors.Is(err, auth.ErrUnknown) {
-		const spent = "That link has been used or has expired."
-		if _, err := s.srv.Guard.Browser(c.Request()); err == nil {
-			return api.Refuse(http.StatusUnauthorized, spent+" You are still signed in.")
-		}
-		return s.signedOut(c, http.StatusUnauthorized, spent)
-	}
+	const spent = "That link has been used or has expired."
+	who, err := s.present(c)
 	if err != nil {
 		return err
 	}
-	return s.enter(c, session, "/")
+	switch session, err := s.srv.Account.ByLink(c.Request().Context(), c.Param("secret"), who.PersonID, device(c)); {
+	case err == nil:
+		return s.enter(c, session, "/")
+	case !errors.Is(err, auth.ErrUnknown):
+		return err
+	case who.IsPerson():
+		return api.Refuse(http.StatusUnauthorized, spent+" You are still signed in.")
+	}
+	return s.signedOut(c, http.StatusUnauthorized, spent)
 }
 
 func (s site) offerToJoin(c echo.Context) error {
@@ -78,14 +93,8 @@ func (s site) offerToJoin(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page := view.Join{Welcome: welcome, ByProvider: s.srv.Account.Provider != nil}
-	switch principals, err := s.srv.Guard.Browser(c.Request()); {
-	case err == nil:
-		page.SignedInAs = principals[0].Label
-	case !errors.Is(err, auth.ErrUnknown):
-		return err
-	}
-	return render(c, http.StatusOK, page.HTML())
+	who, err := s.present(c)
+	return show(c, err, view.Join{Welcome: welcome, SignedInAs: who.Label, ByProvider: s.srv.Account.Provider != nil}.HTML())
 }
 
 // join spends an invitation on whoever is signed in, or else on a new account.
@@ -96,11 +105,11 @@ func (s site) join(c echo.Context) error {
 		return err
 	}
 	home := view.Home(welcome.Workspace.Slug)
-	switch principals, err := s.srv.Guard.Browser(c.Request()); {
-	case err == nil:
-		return then(c, s.srv.Account.Join(ctx, principals[0], secret), home)
-	case !errors.Is(err, auth.ErrUnknown):
+	switch who, err := s.present(c); {
+	case err != nil:
 		return err
+	case who.IsPerson():
+		return then(c, s.srv.Account.Join(ctx, who, secret), home)
 	case s.srv.Account.Provider != nil:
 		return s.handOver(c, errand{next: home, invitation: secret})
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
@@ -30,19 +29,20 @@ func (p *Provider) Start(w http.ResponseWriter, r *http.Request, carried url.Val
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	carried.Set("nonce", nonce)
 	carried.Set("verifier", verifier)
-	p.setCookie(w, state, carried.Encode(), int(flowLifetime.Seconds()))
+	p.cookies.Set(w, flowCookie+state, carried.Encode(), int(flowLifetime.Seconds()))
 	return p.client(found).AuthCodeURL(state, gooidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)), nil
 }
 
 // Finish takes the provider's callback. Its errors are fit to show.
 func (p *Provider) Finish(w http.ResponseWriter, r *http.Request) (Identity, url.Values, error) {
 	query := r.URL.Query()
-	cookie, err := r.Cookie(flowCookie + query.Get("state"))
-	if err != nil {
+	name := flowCookie + query.Get("state")
+	kept := p.cookies.Get(r, name)
+	if kept == "" {
 		return Identity{}, nil, fmt.Errorf("it took too long, or was not started in this browser at %s, the address that --public-url sets", p.publicURL)
 	}
-	p.setCookie(w, query.Get("state"), "", -1)
-	carried, _ := url.ParseQuery(cookie.Value) // a damaged one fails the checks below
+	p.cookies.Set(w, name, "", -1)
+	carried, _ := url.ParseQuery(kept) // a damaged one fails the checks below
 	if query.Has("error") {
 		return Identity{}, nil, fmt.Errorf("the identity provider answered %.60q: %.300q", query.Get("error"), query.Get("error_description"))
 	}
@@ -82,11 +82,4 @@ func (p *Provider) redeem(r *http.Request, carried url.Values) (Identity, error)
 		}
 	}
 	return p.identity(said), nil
-}
-
-func (p *Provider) setCookie(w http.ResponseWriter, state, value string, maxAge int) {
-	http.SetCookie(w, &http.Cookie{
-		Name: flowCookie + state, Value: value, Path: CallbackPath, MaxAge: maxAge,
-		HttpOnly: true, Secure: strings.HasPrefix(p.publicURL, "https://"), SameSite: http.SameSiteLaxMode,
-	})
 }

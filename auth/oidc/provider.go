@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
+
+	"github.com/intray/intray/auth"
 )
 
 // CallbackPath is where the provider sends the browser back to.
@@ -40,13 +43,17 @@ type Config struct {
 type Provider struct {
 	Config
 	publicURL  string
+	cookies    auth.Cookies
 	http       *http.Client
 	discovered atomic.Pointer[gooidc.Provider]
 }
 
 // New makes a Provider for the server at publicURL.
 func New(config Config, publicURL string) *Provider {
-	return &Provider{Config: config, publicURL: publicURL, http: &http.Client{Timeout: callTimeout, Transport: bounded{}}}
+	return &Provider{
+		Config: config, publicURL: publicURL, cookies: auth.Cookies{Secure: strings.HasPrefix(publicURL, "https://")},
+		http: &http.Client{Timeout: callTimeout, Transport: bounded{}},
+	}
 }
 
 func (p *Provider) discover(ctx context.Context) (*gooidc.Provider, error) {

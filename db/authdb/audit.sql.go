@@ -36,9 +36,13 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 
 const auditInsertEverywhere = `-- name: AuditInsertEverywhere :exec
 INSERT INTO audit_entries (workspace_id, person_id, by_name, action, detail)
-SELECT m.workspace_id, m.person_id, $1, $2, $3 FROM members m WHERE m.person_id = $4
+SELECT m.workspace_id, m.person_id, $1, $2, $3
+FROM members m JOIN workspaces w ON w.id = m.workspace_id
+WHERE m.person_id = $4
+FOR KEY SHARE OF w SKIP LOCKED
 `
 
+// It skips a workspace that is being purged.
 func (q *Queries) AuditInsertEverywhere(ctx context.Context, byName string, action string, detail string, personID string) error {
 	_, err := q.db.Exec(ctx, auditInsertEverywhere,
 		byName,

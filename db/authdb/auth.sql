@@ -41,9 +41,12 @@ DELETE FROM tokens WHERE person_id = @person_id AND kind IN ('browser', 'link') 
 WITH unused AS (DELETE FROM invitations WHERE expires_at < now())
 DELETE FROM tokens WHERE expires_at < now();
 
--- name: TokenHosts :many
-SELECT DISTINCT person_id FROM tokens
-WHERE workspace_id = @workspace_id::text AND person_id = ANY(@people::text[]) AND kind = 'worker' AND NOT shared;
+-- name: TokenUnshare :exec
+UPDATE tokens SET shared = false WHERE workspace_id = @workspace_id::text AND person_id = @person_id AND shared;
+
+-- name: LinkHolder :one
+SELECT p.email, p.verified FROM tokens t JOIN people p ON p.id = t.person_id
+WHERE t.hash = @hash AND t.kind = 'link' AND t.expires_at > now();
 
 -- A browser's credential gives a row for each of its person's workspaces. A
 -- session's stands on its worker's token, and ends with it.

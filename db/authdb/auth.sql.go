@@ -139,6 +139,23 @@ func (q *Queries) CredentialResolve(ctx context.Context, hashes [][]byte) ([]Cre
 	return items, nil
 }
 
+const linkHolder = `-- name: LinkHolder :one
+SELECT p.email, p.verified FROM tokens t JOIN people p ON p.id = t.person_id
+WHERE t.hash = $1 AND t.kind = 'link' AND t.expires_at > now()
+`
+
+type LinkHolderRow struct {
+	Email    string
+	Verified bool
+}
+
+func (q *Queries) LinkHolder(ctx context.Context, hash []byte) (LinkHolderRow, error) {
+	row := q.db.QueryRow(ctx, linkHolder, hash)
+	var i LinkHolderRow
+	err := row.Scan(&i.Email, &i.Verified)
+	return i, err
+}
+
 const tokenDelete = `-- name: TokenDelete :exec
 DELETE FROM tokens WHERE workspace_id = $1::text AND id = $2
 `
@@ -173,31 +190,6 @@ func (q *Queries) TokenGet(ctx context.Context, workspaceID string, iD string) (
 	var i TokenGetRow
 	err := row.Scan(&i.PersonID, &i.Kind, &i.Name)
 	return i, err
-}
-
-const tokenHosts = `-- name: TokenHosts :many
-SELECT DISTINCT person_id FROM tokens
-WHERE workspace_id = $1::text AND person_id = ANY($2::text[]) AND kind = 'worker' AND NOT shared
-`
-
-func (q *Queries) TokenHosts(ctx context.Context, workspaceID string, people []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, tokenHosts, workspaceID, people)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var person_id string
-		if err := rows.Scan(&person_id); err != nil {
-			return nil, err
-		}
-		items = append(items, person_id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const tokenInsert = `-- name: TokenInsert :exec
@@ -313,4 +305,13 @@ func (q *Queries) TokenSpend(ctx context.Context, hash []byte, kind string) (str
 	var person_id string
 	err := row.Scan(&person_id)
 	return person_id, err
+}
+
+const tokenUnshare = `-- name: TokenUnshare :exec
+UPDATE tokens SET shared = false WHERE workspace_id = $1::text AND person_id = $2 AND shared
+`
+
+func (q *Queries) TokenUnshare(ctx context.Context, workspaceID string, personID string) error {
+	_, err := q.db.Exec(ctx, tokenUnshare, workspaceID, personID)
+	return err
 }

@@ -30,7 +30,7 @@ func (s *Service) ByIdentity(ctx context.Context, identity oidc.Identity, invita
 			err = s.follow(ctx, tx, personID, identity)
 		}
 		if err == nil && invitation != "" {
-			_, err = team.Accept(ctx, tx, invitation, personID)
+			err = team.Accept(ctx, tx, invitation, personID)
 		}
 		return personID, err
 	})

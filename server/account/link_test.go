@@ -1,6 +1,8 @@
 package account_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -8,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,6 +52,33 @@ func TestInvitingAColleaguesEmailDoesNotMakeOneThatColleague(t *testing.T) {
 
 	require.NoError(t, account.Verify(ctx, s.Pool, early.me().Person, "early@example.com"))
 	assert.Equal(t, "Future", s.signedIn("early@example.com").me().Name)
+}
+
+func TestSomebodyElsesLinkSaysSoAndDisplacesNobody(t *testing.T) {
+	t.Parallel()
+	s := start(t, server.AccountsConfig{})
+	s.Person("rival@example.com", "rival", auth.RoleOwner)
+	owner, link := s.signedIn(servertest.OwnerEmail), account.LinkPath+s.Link("rival@example.com")
+	assert.Contains(t, owner.get(link).text, "signs you in as rival@example.com")
+	assert.Equal(t, http.StatusConflict, owner.post(link).status)
+	assert.Equal(t, servertest.OwnerEmail, owner.me().Name)
+	assert.Equal(t, http.StatusSeeOther, s.browser().post(link).status, "the refusal didn't spend it")
+	assert.NotContains(t, owner.get(link).text, "rival@example.com")
+	assert.Equal(t, http.StatusSeeOther, owner.post(account.LinkPath+s.Link(servertest.OwnerEmail)).status, "one's own renews the session")
+}
+
+func TestAPurgeUnderWayHoldsUpNoSignIn(t *testing.T) {
+	t.Parallel()
+	s := start(t, server.AccountsConfig{})
+	s.Person(servertest.OwnerEmail, "going", auth.RoleViewer)
+	purge, err := s.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = purge.Exec(t.Context(), "SELECT FROM workspaces WHERE slug = 'going' FOR UPDATE")
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err = s.Account.ByLink(ctx, s.Link(servertest.OwnerEmail), "", "a browser")
+	assert.NoError(t, errors.Join(err, purge.Rollback(t.Context())))
 }
 
 func TestAnInvitationAdmitsOnePerson(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/authdb"
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/audit"
 	"github.com/intray/intray/server/team"
 )
@@ -16,10 +17,23 @@ import (
 // LinkPath starts the path of a sign-in link.
 const LinkPath = "/signin/"
 
+// LinkHolder says whom a sign-in link is for, or nothing if it won't work.
+func (s *Service) LinkHolder(ctx context.Context, secret string) (string, error) {
+	return auth.LinkHolder(ctx, s.Pool, secret)
+}
+
 // ByLink spends a sign-in link and starts a browser session on the device. It
-// fails with auth.ErrUnknown if the link is wrong, used or expired.
-func (s *Service) ByLink(ctx context.Context, secret, device string) (auth.Token, error) {
-	return s.signIn(ctx, "a link", device, func(tx pgx.Tx) (string, error) { return auth.SpendLink(ctx, tx, secret) })
+// fails with auth.ErrUnknown if the link is wrong, used or expired. Anybody can
+// send a link to their own account, so it displaces no other person who is present.
+func (s *Service) ByLink(ctx context.Context, secret, presentID, device string) (auth.Token, error) {
+	return s.signIn(ctx, "a link", device, func(tx pgx.Tx) (string, error) {
+		personID, err := auth.SpendLink(ctx, tx, secret)
+		if err == nil && presentID != "" && presentID != personID {
+			return "", api.Conflict("That link is for another account than the one you are signed in to. " +
+				"If both are yours, open it in a private window, or sign out first.")
+		}
+		return personID, err
+	})
 }
 
 // Invitation says what an invitation offers.
@@ -42,7 +56,7 @@ func (s *Service) ByInvitation(ctx context.Context, secret, name, device string)
 		}
 		personID, err := newPerson(ctx, tx, welcome.Email, name)
 		if err == nil {
-			_, err = team.Accept(ctx, tx, secret, personID)
+			err = team.Accept(ctx, tx, secret, personID)
 		}
 		return personID, err
 	})
@@ -50,10 +64,7 @@ func (s *Service) ByInvitation(ctx context.Context, secret, name, device string)
 
 // Join spends an invitation on the caller.
 func (s *Service) Join(ctx context.Context, who auth.Principal, secret string) error {
-	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		_, err := team.Accept(ctx, tx, secret, who.PersonID)
-		return err
-	})
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return team.Accept(ctx, tx, secret, who.PersonID) })
 	if err != nil {
 		return err
 	}

@@ -46,24 +46,24 @@ func FindInvitation(ctx context.Context, conn authdb.DBTX, secret string) (Welco
 
 // Accept spends an invitation on a person. If they are a member already, it
 // changes nothing and stays good for whom it was meant.
-func Accept(ctx context.Context, tx pgx.Tx, secret, personID string) (Welcome, error) {
+func Accept(ctx context.Context, tx pgx.Tx, secret, personID string) error {
 	welcome, err := FindInvitation(ctx, tx, secret)
 	if err != nil {
-		return welcome, err
+		return err
 	}
 	members, err := lockRoster(ctx, tx, welcome.workspaceID)
 	if err != nil || members[personID].Role != noRole {
-		return welcome, err
+		return err
 	}
 	// It may have been spent during the wait for the lock.
 	if _, err := FindInvitation(ctx, tx, secret); err != nil {
-		return welcome, err
+		return err
 	}
 	if err := authdb.New(tx).InvitationDelete(ctx, welcome.workspaceID, welcome.id); err != nil {
-		return welcome, fmt.Errorf("spend the invitation: %w", err)
+		return fmt.Errorf("spend the invitation: %w", err)
 	}
 	why := fmt.Sprintf("on the invitation of %s by %s", welcome.Email, welcome.By)
-	return welcome, join(ctx, tx, welcome.workspaceID, personID, auth.Role(welcome.Workspace.Role), false, why)
+	return join(ctx, tx, welcome.workspaceID, personID, auth.Role(welcome.Workspace.Role), false, why)
 }
 
 // Seats is a role in each of some workspaces, by their slugs.

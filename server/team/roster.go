@@ -64,7 +64,8 @@ func (r roster) strands(id, role string) bool {
 	return true
 }
 
-// storeRole gives a member a new role, or with noRole removes them.
+// storeRole gives a member a new role, or with noRole removes them. What only
+// their old role could make ends: invitations, and the sharing of their workers.
 func storeRole(ctx context.Context, conn authdb.DBTX, who auth.Principal, member api.Member, role string) (err error) {
 	q := authdb.New(conn)
 	action, detail := "member.role", fmt.Sprintf("%s, from %s to %s", describe(member), member.Role, role)
@@ -73,6 +74,9 @@ func storeRole(ctx context.Context, conn authdb.DBTX, who auth.Principal, member
 		err = q.MemberDelete(ctx, who.WorkspaceID, member.ID)
 	} else {
 		err = errors.Join(q.MemberSetRole(ctx, role, who.WorkspaceID, member.ID), q.InvitationDeleteOutranking(ctx, who.WorkspaceID, member.ID))
+	}
+	if err == nil && !auth.Role(role).AtLeast(auth.RoleAdmin) {
+		err = q.TokenUnshare(ctx, who.WorkspaceID, member.ID)
 	}
 	if err != nil {
 		return fmt.Errorf("change a membership: %w", err)

@@ -82,6 +82,19 @@ func TestRolesAndTheLastOwner(t *testing.T) {
 	assert.Empty(t, actions(t, rival))
 }
 
+func TestADemotedAdminsWorkerIsNoLongerTheTeams(t *testing.T) {
+	s, ctx := start(t), t.Context()
+	admin := s.Person("admin@example.com", servertest.Workspace, auth.RoleAdmin)
+	s.Token(admin, api.NewToken{Kind: "worker", Shared: true})
+	for _, step := range []struct {
+		role   string
+		shared bool
+	}{{"owner", true}, {"member", false}, {"admin", false}} {
+		ok(s.Owner.SetRole(ctx, ok(admin.Me(ctx)).Person, step.role))
+		assert.Equal(t, step.shared, ok(admin.Tokens(ctx)).Tokens[0].Shared, step.role)
+	}
+}
+
 func TestOwnersWhoAllLeaveAtOnceLeaveOne(t *testing.T) {
 	s := start(t)
 	replica := servertest.Start(t, servertest.Options{Pool: s.Pool})
