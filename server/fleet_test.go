@@ -126,11 +126,13 @@ func TestLabelsReachAndTroubleRouteTasks(t *testing.T) {
 		w.nothingQueuedFor(worker)
 		assert.Contains(t, w.get(task.ID).Reason, step.reason)
 	}
+	_, err := worker.ReportStatus(t.Context(), api.WorkerStatus{Labels: []string{"two words"}})
+	refused(t, err, http.StatusUnprocessableEntity, "label")
 	other := w.task("Anywhere")
 	claim, _ := w.claim(worker)
 	assert.Equal(t, other.ID, claim.Item.ID, "a task that it can't take holds up no other")
 
-	_, err := w.Owner.PatchProject(t.Context(), "app", api.ProjectPatch{Repo: new("https://example.com/moved.git")})
+	_, err = w.Owner.PatchProject(t.Context(), "app", api.ProjectPatch{Repo: new("https://example.com/moved.git")})
 	require.NoError(t, err)
 	assert.Empty(t, w.get(task.ID).Reason)
 	claim, _ = w.claim(worker)

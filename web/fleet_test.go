@@ -72,7 +72,7 @@ func TestTheWorkersPageFollowsTheFleetAndControlsIt(t *testing.T) {
 	assert.Equal(t, want, fleet().Caps)
 
 	s.Person("member@example.com", servertest.Workspace, auth.RoleMember)
-	tab.SignIn(s.URL + "/signin/" + s.Link("member@example.com"))
+	tab = s.browseAs("member@example.com")
 	s.show(tab, "/workers")
 	tab.See(".paused", "Everything is paused.")
 	assert.Zero(t, browsertest.Eval[int](tab, `document.querySelectorAll(".settings button, .settings input:enabled").length`))

@@ -115,8 +115,14 @@ func (s *Service) Orders(ctx context.Context, who auth.Principal) (api.Orders, e
 	return orders, nil
 }
 
-// tidy makes one bounded line of each text that rows and pages will show, and gives the runtimes' names.
+// tidy checks the names in a status, makes one bounded line of each text that
+// rows and pages will show, and gives the runtimes' names.
 func tidy(in *api.WorkerStatus) ([]string, error) {
+	for _, label := range in.Labels {
+		if err := item.CheckSetup(nil, nil, &[]string{label}); err != nil {
+			return nil, err
+		}
+	}
 	names, texts := []string{}, []*string{&in.Version, &in.Host, &in.Trouble}
 	for i := range in.Runtimes {
 		runtime := &in.Runtimes[i]
