@@ -41,8 +41,10 @@ func (m *move) repeated(it *Item) (oldest *Item) {
 	if it.Key == "" && !it.IsAsk() {
 		return nil
 	}
+	// What the server files by itself repeats only its own rows, so that nobody can hide one by taking its key.
+	anybodys := m.byPerson() || m.actor.Kind == api.ActorAgent || m.actor.Kind == api.ActorSession
 	for _, open := range m.board.Items {
-		if it.repeats(open) && (oldest == nil || open.Born < oldest.Born) {
+		if (anybodys || open.Filer == it.Filer) && it.repeats(open) && (oldest == nil || open.Born < oldest.Born) {
 			oldest = open
 		}
 	}

@@ -297,3 +297,11 @@ func TestAFailedTaskIsInTheInboxThoughItsAskIsOpen(t *testing.T) {
 	b.Halt(task, "Over its cap.")
 	assert.Equal(t, []any{api.LaneInbox, true, "Over its cap."}, []any{b.row(task).Lane, b.row(task).Failed, b.row(task).Summary})
 }
+
+func TestNobodyHidesTheServersRowByTakingItsKey(t *testing.T) {
+	t.Parallel()
+	b, notice := newTable(t), api.NewItem{Title: "No worker", Kind: api.KindDigest, Key: "stuck"}
+	decoy, row := b.file(outsider, notice), b.file(item.System, notice)
+	assert.NotEqual(t, decoy, row)
+	assert.Equal(t, row, b.file(item.System, notice))
+}
