@@ -155,3 +155,42 @@ func TestClaudeInstalledLaterNeedsNoRestart(t *testing.T) {
 
 	s.ends(s.file(api.NewItem{Runtime: api.RuntimeAuto}), 1, api.StateDone)
 }
+
+func TestCodexQuestionToolAndApprovalReachTheInbox(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	question := map[string]any{"title": "Which colour?", "options": []string{"Moss green", "Brick red"}}
+	model := modeltest.New(t, modeltest.Call("request_user_input_async", map[string]any{"questions": []any{question}}), modeltest.Say("I asked."))
+	install := model.Codex(t)
+	s.config.Env, s.config.PassEnv = install.Env, install.PassEnv
+	s.repository(map[string]string{"AGENTS.md": "Use two coats."})
+	s.start()
+	task := s.file(api.NewItem{Project: "app", Runtime: api.RuntimeAuto})
+	s.ends(task, 1, api.StateDone)
+
+	const commit = "git add paint && git -c user.name=Agent -c user.email=agent@example.com commit -m Paint"
+	model.Then(modeltest.Tool("get_brief", nil), modeltest.Write(filepath.Join(s.checkout(task), "paint"), "red"), modeltest.Escalate(commit), modeltest.Say("The shed is red."))
+	ask := s.question(task)
+	s.answer(ask.ID, api.NewAnswer{Offer: ask.Offer.ID, Option: 2})
+	var request api.Row
+	s.until("the permission request", func() bool {
+		page, err := s.person.List(t.Context(), api.ListQuery{Lane: api.LaneInbox})
+		require.NoError(t, err)
+		for _, row := range page.Items {
+			if row.Permission != nil {
+				request = row
+			}
+		}
+		return request.Permission != nil
+	})
+	assert.Equal(t, commit, request.Permission.Action)
+	s.answer(request.ID, api.NewAnswer{Offer: request.Offer.ID, Option: 1})
+	session := s.ends(task, 2, api.StateDone)
+
+	assert.Equal(t, "The shed is red.", s.get(task).Result)
+	assert.Equal(t, &api.Usage{Tokens: 4 * modeltest.TokensPerReply}, session.Usage)
+	requests := model.Requests()
+	assert.Contains(t, requests[0].System(), "Use two coats.")
+	assert.Contains(t, requests[3].ToolResult(), "Brick red")
+	assert.Contains(t, requests[5].ToolResult(), "1 file changed")
+}

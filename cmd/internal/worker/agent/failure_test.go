@@ -99,10 +99,10 @@ func TestVersionIsTheOneTested(t *testing.T) {
 	})
 }
 
-func refusal(t *testing.T, err error, reason agent.Reason) *agent.Refusal {
+func refusal(t *testing.T, err error, reason agent.Reason) agent.Refusal {
 	t.Helper()
 	refusal, ok := errors.AsType[*agent.Refusal](err)
 	require.True(t, ok, "not a refusal: %v", err)
 	require.Equal(t, reason, refusal.Reason, refusal.Error())
-	return refusal
+	return *refusal
 }

@@ -13,7 +13,7 @@ const (
 )
 
 // Refusal is an error of the model's provider, for which the task is not to blame.
-type Refusal struct {
+type Refusal struct { //nolint:errname // named for what it is
 	Reason Reason
 	Resets time.Time // when a usage limit ends; zero if the provider didn't say
 	Words  string    // the provider's own, clipped; untrusted

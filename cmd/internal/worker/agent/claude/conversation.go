@@ -149,6 +149,10 @@ func (c *conversation) hearResult(e event) error {
 		return errNotResumed
 	default:
 		c.failure.Words, c.failure.Status = said, e.Status
-		return c.link.Abort(CLI().Explain(c.job, c.failure))
+		err := CLI().Explain(c.job, c.failure)
+		if c.unread { // it would start another turn
+			return c.link.Abort(err)
+		}
+		return err
 	}
 }
