@@ -138,3 +138,14 @@ func TestTenTabsShareOneConnection(t *testing.T) {
 	tenth.Submit()
 	tenth.See("#lane-working .count", "2")
 }
+
+func TestARefreshDoesNotCutAFormShort(t *testing.T) {
+	s := start(t)
+	tab := s.browse()
+	tab.Tolerate("401")
+	s.proxy.slowSignOut()
+	tab.Click(".account summary")
+	tab.Click("#sign-out button")
+	tab.See(".outside", "")
+	assert.Equal(t, "/", browsertest.Eval[string](tab, "location.pathname"))
+}

@@ -15,7 +15,8 @@ type proxy struct {
 	blocked string // what a request's method and path start with
 	holding bool   // it passes a stream's headers, and keeps the rest
 	streams []context.CancelFunc
-	open    int // streams
+	slow    chan struct{} // if set, the reply to a sign-out waits to hear of two refreshes
+	open    int           // streams
 }
 
 // Requests that a test may block.
@@ -46,6 +47,7 @@ func (p *proxy) pass(next echo.HandlerFunc) echo.HandlerFunc {
 		if blocked {
 			return c.NoContent(http.StatusBadGateway)
 		}
+		defer p.delay(r)
 		return next(c)
 	}
 }
@@ -62,6 +64,33 @@ func (p *proxy) cutStreams() {
 	defer p.mu.Unlock()
 	for _, cut := range p.streams {
 		cut()
+	}
+}
+
+func (p *proxy) slowSignOut() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.slow = make(chan struct{})
+}
+
+func (p *proxy) delay(r *http.Request) {
+	p.mu.Lock()
+	slow := p.slow
+	p.mu.Unlock()
+	switch {
+	case slow == nil:
+	case r.URL.Path == "/signout":
+		for range 2 {
+			select {
+			case <-slow:
+			case <-r.Context().Done():
+			}
+		}
+	case r.URL.Path == home:
+		select {
+		case slow <- struct{}{}:
+		default:
+		}
 	}
 }
 

@@ -90,3 +90,27 @@ func TestAViewersListHasNoControls(t *testing.T) {
 	tab.Miss("#palette", "Close")
 	assert.Equal(t, ask.Seq, s.item(ask.ID).Seq)
 }
+
+func TestOnlyThoseWhoMayPickAreOfferedTo(t *testing.T) {
+	s := start(t)
+	s.addProjects(api.Project{Slug: "shop"})
+	teammate := s.Person("teammate@example.com", "acme", auth.RoleMember)
+	s.worker = s.Token(teammate, api.NewToken{Kind: "worker"})
+	s.file(teammate, api.NewItem{Title: "Migrate", Project: "shop"})
+	claim, _ := s.claim()
+	_, err := s.worker.Permit(t.Context(), claim.ID, api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: "make migrate", Command: true}})
+	require.NoError(t, err)
+	require.Len(t, s.rows(api.LaneInbox)[0].Offer.Options, 3)
+
+	owner := s.browse()
+	s.show(owner, "?scope=team")
+	for _, place := range []string{selected, ".thread"} {
+		owner.See(place, "Waits for teammate@example.com")
+		owner.Miss(".option", "")
+		owner.Press(browsertest.Enter)
+	}
+	member := s.browseAs("teammate@example.com")
+	s.show(member, "")
+	member.See(".option", "Deny")
+	member.Miss(".option", "Always")
+}

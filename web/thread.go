@@ -41,15 +41,15 @@ func (v visit) thread() (err error) {
 			return err
 		}
 	}
+	if t.Frame, err = v.frame(); err != nil {
+		return err
+	}
 	members, err := v.srv.Team.Members(v.ctx, v.who)
 	if err != nil {
 		return err
 	}
 	t.Members = members.Members
 	if t.Offered, err = v.offered(t.Item.Runtime); err != nil {
-		return err
-	}
-	if t.Frame, err = v.frame(); err != nil {
 		return err
 	}
 	return render(v, http.StatusOK, t.HTML())

@@ -17,6 +17,8 @@ let shown = location.pathname + location.search;
 /** @type {Promise<void> | null} */
 let visiting = null;
 let refreshing = Promise.resolve(true);
+/** A plain form is on its way to another page. It may end the person's access to this one. */
+let submitting = false;
 
 /** @param {(paint: Paint) => void} listener Called for the first page and after each change. */
 export function onPaint(listener) {
@@ -72,7 +74,8 @@ async function load(url, arrived, beforePaint) {
   const askedAt = performance.now();
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
-    if ([401, 403, 404, 422].includes(response.status)) return location.assign(url); // that page explains
+    const refused = [401, 403, 404, 422].includes(response.status);
+    if (refused && (arrived || !submitting)) return location.assign(url); // that page explains
     if (!response.ok) throw new Error(response.statusText);
     const text = await response.text();
     beforePaint();
@@ -112,6 +115,12 @@ export function followLinks() {
     if (link.origin !== location.origin || link.hash || !FRAMED.test(link.pathname)) return;
     event.preventDefault();
     visit(link.pathname + link.search);
+  });
+  addEventListener("submit", (event) => {
+    submitting ||= !event.defaultPrevented;
+  });
+  addEventListener("pageshow", () => {
+    submitting = false;
   });
   addEventListener("popstate", () => visit(location.pathname + location.search, { remember: false }));
 }

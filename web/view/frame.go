@@ -27,6 +27,7 @@ type Frame struct {
 	Only          string // the project that the lanes are narrowed to, if any
 	Counts        api.Counts
 	Projects      []api.Project
+	Members       []api.Member // on the pages that name them
 	Now           time.Time
 
 	inboxes []List // on the page of all workspaces, each of them

@@ -16,7 +16,6 @@ type List struct {
 	Cursor  string // empty on the first page
 	Page    api.Page
 	Workers []api.Worker
-	Members []api.Member // in the team's lanes, where rows say whose they are
 }
 
 // Search is one page of the rows that hold some words.
@@ -67,12 +66,10 @@ func (l List) groups() (groups []group) {
 
 // owner names the teammate whose row it is, if it is somebody else's.
 func (l List) owner(row api.Row) string {
-	for _, member := range l.Members {
-		if member.ID == row.Owner && member.ID != l.PersonID {
-			return member.Name
-		}
+	if row.Owner == l.PersonID {
+		return ""
 	}
-	return ""
+	return l.memberName(row.Owner)
 }
 
 func (l List) firstRun() bool { return l.Counts == api.Counts{} && l.Only == "" && l.Decides }

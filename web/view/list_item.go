@@ -83,3 +83,22 @@ func rowAction(permission *api.Permission) (text string, whole bool) {
 	lines := strings.SplitAfter(permission.Action, "\n")
 	return strings.Join(lines[:min(len(lines), actionLines)], ""), !permission.Clipped && len(lines) <= actionLines
 }
+
+// options gives those that the person may pick. A permission request's last, beyond
+// Allow and Deny, makes a standing permission.
+func (f Frame) options(row api.Row) []api.Option {
+	if row.Permission != nil && !f.Manages {
+		return row.Offer.Options[:min(len(row.Offer.Options), 2)]
+	}
+	return row.Offer.Options
+}
+
+// memberName is empty if the page doesn't know the person.
+func (f Frame) memberName(id string) string {
+	for _, member := range f.Members {
+		if member.ID == id {
+			return member.Name
+		}
+	}
+	return ""
+}

@@ -23,7 +23,6 @@ type Thread struct {
 	Item     api.Item
 	Parent   *api.Row
 	Awaited  []api.Row // its open asks, and the items that it starts after
-	Members  []api.Member
 	Offered  Offered
 	Files    []File
 	Preview  *Preview
