@@ -1,14 +1,21 @@
 package web_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/servertest"
+	"github.com/intray/intray/web"
 	"github.com/intray/intray/web/browsertest"
 )
 
@@ -79,6 +86,38 @@ func TestAddingAWorkerAndRevokingIt(t *testing.T) {
 	tab.Miss("tr", "build box")
 	_, err = s.Client(token).Me(t.Context())
 	assert.Equal(t, http.StatusUnauthorized, api.StatusOf(err))
+}
+
+func TestLeavingLeadsHomeThoughARefreshFailsOnTheWay(t *testing.T) {
+	t.Parallel()
+	const page = "/w/side/workspace"
+	var leaving atomic.Bool
+	refreshed, noteRefresh := context.WithCancel(t.Context())
+	defer noteRefresh()
+	s := scene{t: t, Server: servertest.Start(t, servertest.Options{Mount: func(srv *server.Server) {
+		web.Mount(srv)
+		srv.Echo.Pre(func(next echo.HandlerFunc) echo.HandlerFunc {
+			return func(c echo.Context) error {
+				if c.Request().URL.Path == "/" && leaving.Load() {
+					<-refreshed.Done()
+				}
+				err := next(c)
+				if c.Request().URL.Path == page && c.Response().Status == http.StatusNotFound {
+					noteRefresh()
+				}
+				return err
+			}
+		})
+	}})}
+	s.Person(servertest.OwnerEmail, "side", auth.RoleMember)
+	tab := s.browse()
+	tab.Tolerate("404")
+	tab.Visit(s.URL + page)
+	tab.Live()
+	leaving.Store(true)
+	tab.Click("#leave summary")
+	tab.Click("#leave button")
+	tab.Wait(`location.pathname === "` + home + `"`)
 }
 
 func TestAWorkspaceFromCreationToPurge(t *testing.T) {
