@@ -38,13 +38,19 @@ func TestARedactedKeyIsNowhereInTheDatabaseOrTheStream(t *testing.T) {
 	w.finish(worker, claim, api.StateFailed, "Refused: "+key)
 	w.patch(w.Owner, task.ID, api.Patch{Body: new("Rewritten.")})
 	bystander := w.task("Bystander")
+	_, err := w.Owner.CreateProject(t.Context(), api.Project{Slug: "app", Instructions: key})
+	require.NoError(t, err)
+	for name, content := range map[string]string{"across-two-pieces.txt": strings.Repeat(" ", 256<<10-10) + key, "clean.txt": "Clean."} {
+		_, err = w.Owner.Upload(t.Context(), bystander.ID, name, strings.NewReader(content), int64(len(content)))
+		require.NoError(t, err)
+	}
 	require.Len(t, w.search(api.ListQuery{Q: part}), 2)
 
-	_, err := w.Owner.Redact(t.Context(), api.Redaction{Text: "sk-"})
+	_, err = w.Owner.Redact(t.Context(), api.Redaction{Text: "sk-"})
 	refused(t, err, http.StatusUnprocessableEntity, "8 characters")
 	redacted, err := w.Owner.Redact(t.Context(), api.Redaction{Text: key + "\n"})
 	require.NoError(t, err)
-	assert.Equal(t, 2, redacted.Items)
+	assert.Equal(t, api.Redacted{Items: 2, Files: 1}, redacted)
 	assert.NotContains(t, w.dump(), part)
 	assert.Equal(t, "Use [redacted]", w.get(task.ID).Title)
 	assert.Equal(t, bystander.Seq, w.get(bystander.ID).Seq)

@@ -66,6 +66,18 @@ func TestACommentStartsNoAgentAndPutsTheRowInTheInboxOfWhomItNames(t *testing.T)
 	w.nothingQueuedFor(worker)
 }
 
+func TestAnUnverifiedEmailIsMentionedOnlyIfNoVerifiedOneMatches(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	colleague, err := w.teammate().Me(t.Context())
+	require.NoError(t, err)
+	w.sql(`WITH claimants AS (INSERT INTO people (id, email, verified) VALUES ('twin', 'teammate@example.com', false), ('guest', 'guest@example.com', false) RETURNING id)
+		INSERT INTO members (workspace_id, person_id, role) SELECT w.id, c.id, 'member' FROM workspaces w, claimants c WHERE slug = 'acme'`)
+	commented, err := w.Owner.Comment(t.Context(), w.task("Task").ID, api.NewComment{Text: "@teammate and @guest"})
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{colleague.Person, "guest"}, commented.Mentioned)
+}
+
 func TestASnoozeIsMineAloneAndEndsWhenTheRowEntersTheInboxAnew(t *testing.T) {
 	t.Parallel()
 	w := start(t)

@@ -27,9 +27,15 @@ UPDATE marks SET mentioned = false WHERE workspace_id = @workspace_id AND person
 -- name: MarkDeleteSpent :exec
 DELETE FROM marks WHERE workspace_id = @workspace_id AND person_id = @person_id AND NOT mentioned AND snoozed_until <= now();
 
+-- An unverified email answers to a name only if no verified one does.
 -- name: MemberNamed :many
-SELECT m.person_id FROM members m JOIN people p ON p.id = m.person_id
-WHERE m.workspace_id = @workspace_id AND (lower(p.email) = ANY(@names::text[]) OR lower(split_part(p.email, '@', 1)) = ANY(@names::text[]));
+SELECT DISTINCT person_id FROM (
+    SELECT m.person_id, rank() OVER (PARTITION BY wanted ORDER BY p.verified DESC) AS claim
+    FROM members m
+    JOIN people p ON p.id = m.person_id
+    JOIN unnest(@names::text[]) AS wanted ON wanted IN (lower(p.email), lower(split_part(p.email, '@', 1)))
+    WHERE m.workspace_id = @workspace_id
+) named WHERE claim = 1;
 
 -- Those of the people who are members, and whether their own machine might be asked to run their tasks.
 -- name: MemberHosts :many

@@ -154,12 +154,18 @@ func (q *Queries) MemberHosts(ctx context.Context, workspaceID string, people []
 }
 
 const memberNamed = `-- name: MemberNamed :many
-SELECT m.person_id FROM members m JOIN people p ON p.id = m.person_id
-WHERE m.workspace_id = $1 AND (lower(p.email) = ANY($2::text[]) OR lower(split_part(p.email, '@', 1)) = ANY($2::text[]))
+SELECT DISTINCT person_id FROM (
+    SELECT m.person_id, rank() OVER (PARTITION BY wanted ORDER BY p.verified DESC) AS claim
+    FROM members m
+    JOIN people p ON p.id = m.person_id
+    JOIN unnest($1::text[]) AS wanted ON wanted IN (lower(p.email), lower(split_part(p.email, '@', 1)))
+    WHERE m.workspace_id = $2
+) named WHERE claim = 1
 `
 
-func (q *Queries) MemberNamed(ctx context.Context, workspaceID string, names []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, memberNamed, workspaceID, names)
+// An unverified email answers to a name only if no verified one does.
+func (q *Queries) MemberNamed(ctx context.Context, names []string, workspaceID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, memberNamed, names, workspaceID)
 	if err != nil {
 		return nil, err
 	}

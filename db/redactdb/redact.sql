@@ -38,3 +38,26 @@ SELECT key, reply FROM replies WHERE workspace_id = @workspace_id AND position(c
 
 -- name: ReplyRewrite :exec
 UPDATE replies SET reply = @reply WHERE workspace_id = @workspace_id AND key = @key;
+
+-- A file can't be edited, so it goes whole. Each piece is searched together with the start of the next.
+-- name: FileDeleteHolding :execrows
+DELETE FROM files f
+WHERE f.workspace_id = @workspace_id AND (strpos(f.name, @text::text) > 0 OR EXISTS (
+    SELECT FROM file_chunks c
+    LEFT JOIN file_chunks next ON next.workspace_id = c.workspace_id AND next.file_id = c.file_id AND next.n = c.n + 1
+    WHERE c.workspace_id = f.workspace_id AND c.file_id = f.id
+        AND position(convert_to(@text::text, 'UTF8') IN c.data || coalesce(substr(next.data, 1, octet_length(@text::text)), '')) > 0
+));
+
+-- name: SettingsRewrite :exec
+WITH in_projects AS (
+    UPDATE projects p SET repo = replace(repo, @text::text, @mark::text), instructions = replace(instructions, @text::text, @mark::text)
+    WHERE p.workspace_id = @workspace_id AND strpos(repo || ' ' || instructions, @text::text) > 0
+), in_guide AS (
+    UPDATE settings s SET guide = replace(guide, @text::text, @mark::text)
+    WHERE s.workspace_id = @workspace_id AND strpos(guide, @text::text) > 0
+), in_standings AS (
+    DELETE FROM standings g WHERE g.workspace_id = @workspace_id AND strpos(prefix, @text::text) > 0
+)
+UPDATE audit_entries a SET detail = replace(detail, @text::text, @mark::text)
+WHERE a.workspace_id = @workspace_id AND strpos(detail, @text::text) > 0;

@@ -156,6 +156,25 @@ func (q *Queries) EventRewrite(ctx context.Context, arg EventRewriteParams) erro
 	return err
 }
 
+const fileDeleteHolding = `-- name: FileDeleteHolding :execrows
+DELETE FROM files f
+WHERE f.workspace_id = $1 AND (strpos(f.name, $2::text) > 0 OR EXISTS (
+    SELECT FROM file_chunks c
+    LEFT JOIN file_chunks next ON next.workspace_id = c.workspace_id AND next.file_id = c.file_id AND next.n = c.n + 1
+    WHERE c.workspace_id = f.workspace_id AND c.file_id = f.id
+        AND position(convert_to($2::text, 'UTF8') IN c.data || coalesce(substr(next.data, 1, octet_length($2::text)), '')) > 0
+))
+`
+
+// A file can't be edited, so it goes whole. Each piece is searched together with the start of the next.
+func (q *Queries) FileDeleteHolding(ctx context.Context, workspaceID string, text string) (int64, error) {
+	result, err := q.db.Exec(ctx, fileDeleteHolding, workspaceID, text)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const itemsHolding = `-- name: ItemsHolding :many
 SELECT e.item_id FROM events e
 WHERE e.workspace_id = $1 AND (strpos(e.change::text, $2::text) > 0 OR strpos(e.text, $3::text) > 0
@@ -239,5 +258,24 @@ UPDATE replies SET reply = $1 WHERE workspace_id = $2 AND key = $3
 
 func (q *Queries) ReplyRewrite(ctx context.Context, reply []byte, workspaceID string, key []byte) error {
 	_, err := q.db.Exec(ctx, replyRewrite, reply, workspaceID, key)
+	return err
+}
+
+const settingsRewrite = `-- name: SettingsRewrite :exec
+WITH in_projects AS (
+    UPDATE projects p SET repo = replace(repo, $1::text, $2::text), instructions = replace(instructions, $1::text, $2::text)
+    WHERE p.workspace_id = $3 AND strpos(repo || ' ' || instructions, $1::text) > 0
+), in_guide AS (
+    UPDATE settings s SET guide = replace(guide, $1::text, $2::text)
+    WHERE s.workspace_id = $3 AND strpos(guide, $1::text) > 0
+), in_standings AS (
+    DELETE FROM standings g WHERE g.workspace_id = $3 AND strpos(prefix, $1::text) > 0
+)
+UPDATE audit_entries a SET detail = replace(detail, $1::text, $2::text)
+WHERE a.workspace_id = $3 AND strpos(detail, $1::text) > 0
+`
+
+func (q *Queries) SettingsRewrite(ctx context.Context, text string, mark string, workspaceID string) error {
+	_, err := q.db.Exec(ctx, settingsRewrite, text, mark, workspaceID)
 	return err
 }

@@ -125,5 +125,6 @@ type Redaction struct {
 
 // Redacted is the reply to a Redaction.
 type Redacted struct {
-	Items int `json:"items" doc:"How many items held the text."`
+	Items int   `json:"items" doc:"How many items held the text."`
+	Files int64 `json:"files" doc:"How many files held it, and were deleted."`
 }

@@ -33,7 +33,7 @@ func (s *Service) Comment(ctx context.Context, who auth.Principal, id string, in
 		name := strings.ToLower(match[1])
 		names = append(names, name, strings.TrimSuffix(name, "'s"))
 	}
-	named, err := inboxdb.New(s.Pool).MemberNamed(ctx, who.WorkspaceID, names)
+	named, err := inboxdb.New(s.Pool).MemberNamed(ctx, names, who.WorkspaceID)
 	if err != nil {
 		return api.Commented{}, fmt.Errorf("find who is mentioned: %w", err)
 	}

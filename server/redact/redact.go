@@ -3,12 +3,14 @@
 package redact
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/intray/intray/auth"
@@ -67,7 +69,29 @@ func (s *Service) Redact(ctx context.Context, who auth.Principal, in api.Redacti
 			return api.Redacted{}, err
 		}
 	}
-	return api.Redacted{Items: len(ids)}, s.Search.CatchUp(ctx, who.WorkspaceID)
+	redacted := api.Redacted{Items: len(ids)}
+	if in.Text != "" {
+		redacted.Files, err = s.elsewhere(ctx, who, secrets[0])
+	}
+	return redacted, cmp.Or(err, s.Search.CatchUp(ctx, who.WorkspaceID))
+}
+
+// elsewhere removes a text from what is not part of an item, and counts the files that went with it.
+func (s *Service) elsewhere(ctx context.Context, who auth.Principal, text string) (files int64, err error) {
+	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		q := redactdb.New(tx)
+		if files, err = q.FileDeleteHolding(ctx, who.WorkspaceID, text); err != nil {
+			return err
+		}
+		return cmp.Or(
+			q.SettingsRewrite(ctx, text, item.Redacted, who.WorkspaceID),
+			audit.Record(ctx, tx, who, "text.redact", fmt.Sprintf("%d files deleted", files)),
+		)
+	})
+	if err != nil {
+		return 0, fmt.Errorf("redact files and settings: %w", err)
+	}
+	return files, nil
 }
 
 func (s *Service) findText(ctx context.Context, workspaceID string, in api.Redaction) (item.Secrets, []string, error) {
