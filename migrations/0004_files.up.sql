@@ -26,3 +26,40 @@ CREATE TABLE file_chunks (
     PRIMARY KEY (workspace_id, file_id, n),
     FOREIGN KEY (workspace_id, file_id) REFERENCES files ON DELETE CASCADE
 );
+
+-- What a checkpoint's commit changes in its base.
+CREATE TABLE diffs (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    item_id      text COLLATE "C" NOT NULL,
+    commit       text COLLATE "C" NOT NULL,
+    base         text NOT NULL,
+    partial      boolean NOT NULL,
+    at           timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (workspace_id, item_id, commit)
+);
+
+-- The three arrays run side by side: each line's text, and its number before and after.
+CREATE TABLE diff_files (
+    workspace_id text COLLATE "C" NOT NULL,
+    item_id      text COLLATE "C" NOT NULL,
+    commit       text COLLATE "C" NOT NULL,
+    n            integer NOT NULL,
+    path         text NOT NULL,
+    old_path     text NOT NULL,
+    facts        jsonb NOT NULL,
+    texts        text[] NOT NULL,
+    olds         integer[] NOT NULL,
+    news         integer[] NOT NULL,
+    PRIMARY KEY (workspace_id, item_id, commit, n),
+    FOREIGN KEY (workspace_id, item_id, commit) REFERENCES diffs ON DELETE CASCADE
+);
+
+-- The last two diffs of a task that a person opened.
+CREATE TABLE diff_looks (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    item_id      text COLLATE "C" NOT NULL,
+    person_id    text COLLATE "C" NOT NULL,
+    commit       text COLLATE "C" NOT NULL,
+    earlier      text COLLATE "C" NOT NULL DEFAULT '',
+    PRIMARY KEY (workspace_id, item_id, person_id)
+);
