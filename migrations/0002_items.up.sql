@@ -12,6 +12,11 @@ CREATE TABLE projects (
     labels       text[] NOT NULL DEFAULT '{}',
     autonomous   boolean NOT NULL DEFAULT false,
     archived     boolean NOT NULL DEFAULT false,
+    setup        text NOT NULL DEFAULT '',
+    "check"      text NOT NULL DEFAULT '',
+    preview      text NOT NULL DEFAULT '',
+    copy         text[] NOT NULL DEFAULT '{}',
+    land         text NOT NULL DEFAULT '',
     PRIMARY KEY (workspace_id, slug)
 );
 

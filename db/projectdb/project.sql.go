@@ -40,7 +40,7 @@ func (q *Queries) ProjectFlags(ctx context.Context, workspaceID string) ([]Proje
 }
 
 const projectGet = `-- name: ProjectGet :one
-SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived, setup, "check", preview, copy, land
 FROM projects WHERE workspace_id = $1 AND slug = $2
 `
 
@@ -56,6 +56,11 @@ type ProjectGetRow struct {
 	Labels       []string
 	Autonomous   bool
 	Archived     bool
+	Setup        string
+	Check        string
+	Preview      string
+	Copy         []string
+	Land         string
 }
 
 func (q *Queries) ProjectGet(ctx context.Context, workspaceID string, slug string) (ProjectGetRow, error) {
@@ -73,12 +78,17 @@ func (q *Queries) ProjectGet(ctx context.Context, workspaceID string, slug strin
 		&i.Labels,
 		&i.Autonomous,
 		&i.Archived,
+		&i.Setup,
+		&i.Check,
+		&i.Preview,
+		&i.Copy,
+		&i.Land,
 	)
 	return i, err
 }
 
 const projectList = `-- name: ProjectList :many
-SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived
+SELECT slug, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived, setup, "check", preview, copy, land
 FROM projects WHERE workspace_id = $1 ORDER BY rank
 `
 
@@ -94,6 +104,11 @@ type ProjectListRow struct {
 	Labels       []string
 	Autonomous   bool
 	Archived     bool
+	Setup        string
+	Check        string
+	Preview      string
+	Copy         []string
+	Land         string
 }
 
 func (q *Queries) ProjectList(ctx context.Context, workspaceID string) ([]ProjectListRow, error) {
@@ -117,6 +132,11 @@ func (q *Queries) ProjectList(ctx context.Context, workspaceID string) ([]Projec
 			&i.Labels,
 			&i.Autonomous,
 			&i.Archived,
+			&i.Setup,
+			&i.Check,
+			&i.Preview,
+			&i.Copy,
+			&i.Land,
 		); err != nil {
 			return nil, err
 		}
@@ -173,13 +193,15 @@ func (q *Queries) ProjectRuntimes(ctx context.Context, workspaceID string) ([]Pr
 }
 
 const projectStore = `-- name: ProjectStore :exec
-INSERT INTO projects (workspace_id, slug, rank, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived)
+INSERT INTO projects (workspace_id, slug, rank, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived, setup, "check", preview, copy, land)
 VALUES ($1, $2, (SELECT coalesce(max(rank), 0) + 1 FROM projects p WHERE p.workspace_id = $1),
-    $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'), $11, $12)
+    $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'), $11, $12,
+    $13, $14, $15, coalesce($16::text[], '{}'), $17)
 ON CONFLICT (workspace_id, slug) DO UPDATE SET
     repo = excluded.repo, base = excluded.base, runtime = excluded.runtime, instructions = excluded.instructions,
     model = excluded.model, effort = excluded.effort, permit = excluded.permit, labels = excluded.labels,
-    autonomous = excluded.autonomous, archived = excluded.archived
+    autonomous = excluded.autonomous, archived = excluded.archived,
+    setup = excluded.setup, "check" = excluded."check", preview = excluded.preview, copy = excluded.copy, land = excluded.land
 `
 
 type ProjectStoreParams struct {
@@ -195,6 +217,11 @@ type ProjectStoreParams struct {
 	Labels       []string
 	Autonomous   bool
 	Archived     bool
+	Setup        string
+	Check        string
+	Preview      string
+	Copy         []string
+	Land         string
 }
 
 func (q *Queries) ProjectStore(ctx context.Context, arg ProjectStoreParams) error {
@@ -211,6 +238,11 @@ func (q *Queries) ProjectStore(ctx context.Context, arg ProjectStoreParams) erro
 		arg.Labels,
 		arg.Autonomous,
 		arg.Archived,
+		arg.Setup,
+		arg.Check,
+		arg.Preview,
+		arg.Copy,
+		arg.Land,
 	)
 	return err
 }

@@ -8,7 +8,7 @@ type Action string
 // The actions.
 const (
 	ActionReply Action = "reply" // send the option's text to the agent
-	ActionMerge Action = "merge" // the same, as approval to merge
+	ActionMerge Action = "merge" // land the offer's commit
 	ActionClose Action = "close" // close the task
 )
 
@@ -24,6 +24,7 @@ type Option struct {
 type Offer struct {
 	ID      string   `json:"id"`
 	Options []Option `json:"options" nullable:"false"`
+	Commit  string   `json:"commit,omitempty" doc:"What a merge option would land. Until it is set, at the end of the turn, that option can't be picked."`
 }
 
 // NewAnswer is a pick, words, or a pick with words added.

@@ -97,6 +97,12 @@ type Row struct {
 	NotBefore  time.Time   `json:"not_before,omitzero" doc:"When the task will start."`
 	Decider    string      `json:"decider,omitempty" doc:"The id of the only person who may pick, if it is their machine that would run it."`
 	Permission *Permission `json:"permission,omitempty" doc:"Set if the item is a permission request."`
+
+	Merging string       `json:"merging,omitempty" doc:"The commit that the task's live session is to land."`
+	Merged  string       `json:"merged,omitempty" doc:"The commit with which its work last landed."`
+	Pull    *PullRequest `json:"pull,omitempty"`
+	Preview *Preview     `json:"preview,omitempty"`
+	TakenBy string       `json:"taken_by,omitempty" doc:"The id of the person who has taken the task over."`
 	Marks
 }
 

@@ -14,6 +14,12 @@ type Project struct {
 	Labels     []string `json:"labels,omitempty" doc:"Only a worker with all of these takes the project's tasks."`
 	Autonomous bool     `json:"autonomous,omitempty" doc:"Tasks that its own sessions file start without a yes."`
 	Archived   bool     `json:"archived,omitempty" doc:"It takes no new items. Those that it has carry on."`
+
+	Setup   string   `json:"setup,omitempty" doc:"A shell command for every new or restored checkout. Commands run only with the machine owner's consent."`
+	Check   string   `json:"check,omitempty" doc:"A shell command that must pass before a merge lands."`
+	Preview string   `json:"preview,omitempty" doc:"A shell command that serves the work on $PORT."`
+	Copy    []string `json:"copy,omitempty" doc:"Ignored files, such as .env, that a worker copies into each checkout from a folder of its own."`
+	Land    string   `json:"land,omitempty" enum:"merge,pull_request" doc:"Defaults to merge."`
 }
 
 // ProjectPatch changes the fields that it sets.
@@ -30,6 +36,12 @@ type ProjectPatch struct {
 	Autonomous *bool     `json:"autonomous,omitempty"`
 	Archived   *bool     `json:"archived,omitempty"`
 	Rank       *int      `json:"rank,omitempty" minimum:"1" doc:"Moves the project to this place among all of them, from 1. Any member may."`
+
+	Setup   *string   `json:"setup,omitempty"`
+	Check   *string   `json:"check,omitempty"`
+	Preview *string   `json:"preview,omitempty"`
+	Copy    *[]string `json:"copy,omitempty"`
+	Land    *string   `json:"land,omitempty" doc:"merge or pull_request."`
 }
 
 // Projects is a workspace's projects in rank order.

@@ -27,6 +27,7 @@ type Session struct {
 	StartedAt time.Time `json:"started_at,omitzero"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
 	Usage     *Usage    `json:"usage,omitempty" doc:"Left out if the worker reported none."`
+	Saving    bool      `json:"saving,omitempty" doc:"It was stopped just now, and its worker has yet to send its last checkpoint."`
 }
 
 // Usage is what one session has used so far, without the sessions that it resumes.
@@ -50,6 +51,7 @@ type ClaimRequest struct {
 	_        tolerant `additionalProperties:"true"`
 	Runtimes []string `json:"runtimes" required:"false" maxItems:"100" doc:"What the worker can run; claude if left out. An empty list only reports that it is online."`
 	Wait     int      `json:"wait,omitempty" minimum:"0" maximum:"600" doc:"Seconds to wait for work."`
+	Lands    bool     `json:"lands,omitempty" doc:"It runs projects' commands, and can land a merge."`
 }
 
 // Claim is a session that the worker now holds.
@@ -65,6 +67,10 @@ type Claim struct {
 
 	Checkpoint *Checkpoint `json:"checkpoint,omitempty" doc:"The task's latest, if it has one."`
 	Rests      []Rest      `json:"rests,omitempty" doc:"The worker's accounts that it must not use now."`
+
+	Author  *Author `json:"author,omitempty" doc:"Whom commits should name: the sponsor. Only in a project with a repository."`
+	Consent string  `json:"consent,omitempty" doc:"The digest of the project's commands, if the worker's owner has agreed to them on the server."`
+	Merge   *Merge  `json:"merge,omitempty" doc:"Set if the session is a merge, which has no token and no brief."`
 }
 
 // Heartbeat renews a session's lease and waits for news.
@@ -94,6 +100,11 @@ type Finish struct {
 	Park    bool     `json:"park,omitempty" doc:"With released: if a permission request is unanswered, wait for it instead of requeueing."`
 	Usage   *Usage   `json:"usage,omitempty"`
 	Rest    *Rest    `json:"rest,omitempty" doc:"The account that met a usage limit. It rests before the task is requeued."`
+
+	Unsaved bool         `json:"unsaved,omitempty" doc:"The task's checkpoint lacks some of the work, so it can't be offered for a merge."`
+	Failure *Failure     `json:"failure,omitempty" doc:"With failed. No attempt is used."`
+	Landed  string       `json:"landed,omitempty" doc:"With done, from a merge: the commit of the base branch that holds the work."`
+	Pull    *PullRequest `json:"pull,omitempty" doc:"With done: the pull request that was opened or updated. From a merge, the forge is now to land it."`
 }
 
 // Finished is the reply to a Finish.

@@ -20,6 +20,8 @@ type WorkerStatus struct {
 	Unreachable []Unreachable `json:"unreachable,omitempty" maxItems:"1000"`
 	Trouble     string        `json:"trouble,omitempty" doc:"Why it takes no work, such as low disk, and the remedy."`
 	Leaving     bool          `json:"leaving,omitempty" doc:"It is shutting down, so no task should wait for it."`
+	Lands       bool          `json:"lands,omitempty" doc:"It runs projects' commands, lands merges and does errands."`
+	Allowed     []string      `json:"allowed,omitempty" maxItems:"1000" doc:"The digests of commands to which its owner has agreed on the machine."`
 }
 
 // Runtime is a program that a worker drives, and what it can do.
@@ -82,6 +84,7 @@ type Repository struct {
 	Project string `json:"project"`
 	Repo    string `json:"repo"`
 	Base    string `json:"base"`
+	Commands
 }
 
 // WorkerMode says whether a worker is given work.
@@ -106,6 +109,7 @@ type Worker struct {
 	Mode     WorkerMode   `json:"mode" enum:"active,draining,paused"`
 	Running  int          `json:"running" doc:"The sessions that it holds."`
 	Tripped  []string     `json:"tripped,omitempty" doc:"Runtimes that it is not given, since they kept failing at start-up."`
+	Consents []Consent    `json:"consents,omitempty" doc:"Those that its owner has given on the server."`
 	Status   WorkerStatus `json:"status" doc:"Its last, with the rests that other workers have met. Only its owner and admins see account ids."`
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	maxRepo = 2000 // bytes
 	maxBase = 250  // bytes
+
+	tokenLength = 20 // a user name this long in an http URL is taken for a token
 )
 
 var (
@@ -35,7 +37,7 @@ func check(p *api.Project) error {
 	}
 	return cmp.Or(
 		checkRepo(&p.Repo), checkBase(&p.Base), item.CheckRuntime(new(cmp.Or(p.Runtime, api.RuntimeAuto))),
-		item.CheckText("instructions", &p.Instructions), item.CheckSetup(&p.Model, &p.Effort, &p.Labels),
+		item.CheckText("instructions", &p.Instructions), item.CheckSetup(&p.Model, &p.Effort, &p.Labels), checkLanding(p),
 	)
 }
 
@@ -52,7 +54,8 @@ func checkRepo(repo *string) error {
 	if err != nil || !slices.Contains([]string{"https", "http", "ssh", "git", "file"}, remote.Scheme) {
 		return api.Invalid("The repository must be an https or ssh remote, such as git@example.com:team/app.git, or a path that starts with /.")
 	}
-	if _, hasPassword := remote.User.Password(); hasPassword {
+	_, hasPassword := remote.User.Password()
+	if hasPassword || strings.HasPrefix(remote.Scheme, "http") && len(remote.User.Username()) >= tokenLength {
 		return api.Invalid("The repository's URL holds a password, which every member and agent could read. Leave it out: workers use their owner's git credentials.")
 	}
 	return nil

@@ -100,15 +100,21 @@ func patched(p api.Project, in api.ProjectPatch) api.Project {
 		Model: *cmp.Or(in.Model, &p.Model), Effort: *cmp.Or(in.Effort, &p.Effort),
 		Permit: *cmp.Or(in.Permit, &p.Permit), Labels: *cmp.Or(in.Labels, &p.Labels),
 		Autonomous: *cmp.Or(in.Autonomous, &p.Autonomous), Archived: *cmp.Or(in.Archived, &p.Archived),
+		Setup: *cmp.Or(in.Setup, &p.Setup), Check: *cmp.Or(in.Check, &p.Check), Preview: *cmp.Or(in.Preview, &p.Preview),
+		Copy: *cmp.Or(in.Copy, &p.Copy), Land: *cmp.Or(in.Land, &p.Land),
 	}
 }
 
 func store(b *ledger.Batch, who auth.Principal, action string, p api.Project) {
 	detail := fmt.Sprintf("%s: repository %q, runtime %q, permit %q, autonomous %t, archived %t", p.Slug, p.Repo, p.Runtime, p.Permit, p.Autonomous, p.Archived)
+	if digest := p.Commands().Digest(p.Repo); digest != "" {
+		detail += ", commands " + digest // not their text, which redaction couldn't reach here
+	}
 	b.Effect(func(ctx context.Context) error {
 		return cmp.Or(projectdb.New(b.DB).ProjectStore(ctx, projectdb.ProjectStoreParams{
 			WorkspaceID: b.WorkspaceID, Slug: p.Slug, Repo: p.Repo, Base: p.Base, Runtime: p.Runtime, Instructions: p.Instructions,
 			Model: p.Model, Effort: p.Effort, Permit: p.Permit, Labels: p.Labels, Autonomous: p.Autonomous, Archived: p.Archived,
+			Setup: p.Setup, Check: p.Check, Preview: p.Preview, Copy: p.Copy, Land: p.Land,
 		}), audit.Record(ctx, b.DB, who, action, detail))
 	})
 }
