@@ -15,6 +15,7 @@ import (
 	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/cmd/internal/worker"
 	"github.com/intray/intray/cmd/internal/worker/account"
+	"github.com/intray/intray/server/item"
 )
 
 // agentFlags says how a worker runs its agents.
@@ -25,6 +26,7 @@ type agentFlags struct {
 	Command    map[string]string `help:"Make a program a runtime. Repeat it for each." placeholder:"NAME=PATH"`
 	ACP        string            `help:"The command line of an agent that speaks the Agent Client Protocol." placeholder:"COMMAND" name:"acp"`
 	PassEnv    []string          `help:"A variable that agents get beyond the allow-list. Repeat it for each." placeholder:"NAME"`
+	Hide       []string          `help:"A file or directory that sandboxed commands must not read. Repeat it for each." placeholder:"PATH" sep:"none"`
 	Idle       time.Duration     `help:"Stop an agent that is silent for this long." default:"30m"`
 	MinFree    float64           `help:"Take no work with fewer GiB than this free on the disk." default:"1"`
 	AllowSleep bool              `help:"Let the machine fall asleep while a session runs."`
@@ -44,6 +46,11 @@ func (f agentFlags) validate() error {
 	case !(f.MinFree >= 0 && f.MinFree < 1<<30):
 		return errors.New("--min-free must be a number of GiB, or 0 for no least")
 	}
+	for _, label := range f.Label {
+		if err := item.CheckSetup(nil, nil, &[]string{label}); err != nil {
+			return fmt.Errorf("--label %q: %w", label, err)
+		}
+	}
 	_, err := f.accountRules()
 	return err
 }
@@ -54,6 +61,9 @@ func (f agentFlags) config(dataDir, folder string, log *slog.Logger) worker.Conf
 	hide := []string{dataDir}
 	if usual, err := datadir.Resolve(""); err == nil && usual != dataDir {
 		hide = append(hide, usual)
+	}
+	for _, path := range f.Hide {
+		hide = append(hide, expandPath(path))
 	}
 	config := worker.Config{
 		DataDir: filepath.Join(dataDir, folder), Hide: hide, Log: log,

@@ -119,6 +119,7 @@ func serviceFlags(config worker.Config, agents agentFlags) []string {
 	add("allow-sleep", fmt.Sprint(agents.AllowSleep))
 	add("acp", config.ACP)
 	add("label", config.Labels...)
+	add("hide", config.Hide...) // with the token files that the service's are copies of
 	add("pass-env", config.PassEnv...)
 	listEntry := strings.NewReplacer(",", `\,`).Replace
 	for _, prefix := range config.AllowRepos {

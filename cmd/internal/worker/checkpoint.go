@@ -89,15 +89,12 @@ func (s *session) keepSaving(ctx context.Context, turnEnded <-chan struct{}) {
 // checkpoint spools the state of the checkout, if that has changed.
 func (s *session) checkpoint(ctx context.Context) {
 	var snap checkout.Snapshot
-	err := s.entry.PutCheckpoint(func(bundle io.Writer) (_ *api.Checkpoint, err error) {
+	err := s.entry.PutCheckpoint(func(bundle, diff io.Writer) (_ *spool.Draft, err error) {
 		var written bool
-		if snap, written, err = s.checkouts.Save(ctx, s.job.Checkout, s.saved.commit, bundle, api.MaxCheckpoint); !written {
+		if snap, written, err = s.checkouts.Save(ctx, s.job.Checkout, s.saved.commit, bundle, diff, api.MaxCheckpoint); !written {
 			return nil, err
 		}
-		if snap.Alone {
-			return &api.Checkpoint{Commit: snap.Commit}, nil
-		}
-		return &api.Checkpoint{Commit: snap.Commit, Base: snap.Base}, nil
+		return &spool.Draft{Base: snap.Base, Commit: snap.Commit, Alone: snap.Alone}, nil
 	})
 	if err != nil {
 		s.unsaved(ctx, err)
@@ -124,7 +121,12 @@ func (s *session) uploadCheckpoint(ctx context.Context) {
 
 func (w *worker) sendCheckpoint(ctx context.Context, entry *spool.Entry) error {
 	err := w.insist(ctx, "send a checkpoint", func() error { return entry.SendCheckpoint(ctx, w.server) })
-	if err != nil && ctx.Err() == nil {
+	if err == nil {
+		if err := w.insist(ctx, "send a diff", func() error { return entry.SendDiff(ctx, w.server) }); err != nil {
+			w.Log.Warn("a checkpoint has no diff", "session", entry.Session, "error", err)
+		}
+	}
+	if ctx.Err() == nil {
 		_ = entry.DropCheckpoint() // the checkout still has the work
 	}
 	return err

@@ -30,7 +30,12 @@ func TestInstalledServiceRunsAWorker(t *testing.T) {
 	output, _ := refused.CombinedOutput()
 	assert.Contains(t, string(output), "nothing was installed")
 	assert.NoFileExists(t, unitFile)
-	output, err := s.intray(install...).CombinedOutput()
+	output, _ = s.intray(append(install, "--label", "Tall ladder!")...).CombinedOutput()
+	assert.Contains(t, string(output), `--label "Tall ladder!"`)
+	assert.NoFileExists(t, unitFile)
+	tokenFile := filepath.Join(t.TempDir(), "worker.token")
+	write(t, tokenFile, s.config.Token)
+	output, err := s.intray(append(install, "--token-file", tokenFile)...).CombinedOutput()
 	require.NoError(t, err, string(output))
 
 	assert.Contains(t, s.awaitNote("systemctl"), "--user enable --now intray-worker.service")
@@ -38,6 +43,7 @@ func TestInstalledServiceRunsAWorker(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(unit), s.config.Token)
 	assert.NotContains(t, string(unit), "hush")
+	assert.Contains(t, string(unit), "--hide="+tokenFile)
 	data := filepath.Join(home, ".local/share/intray/worker")
 	token, err := os.Stat(filepath.Join(data, "service/token-1"))
 	require.NoError(t, err)
@@ -51,6 +57,7 @@ func TestInstalledServiceRunsAWorker(t *testing.T) {
 			service.Env = append(service.Env, word[2])
 		}
 	}
+	write(t, filepath.Join(data, "logs/worker.log"), strings.Repeat("\n", 10<<20-1))
 	service.Path = service.Args[0]
 	require.NoError(t, service.Start())
 	t.Cleanup(func() { _, _ = service.Process.Signal(os.Interrupt), service.Wait() })
@@ -58,6 +65,9 @@ func TestInstalledServiceRunsAWorker(t *testing.T) {
 	logged, err := os.ReadFile(filepath.Join(data, "logs/worker.log"))
 	require.NoError(t, err)
 	assert.Contains(t, string(logged), "worker ready")
+	rotated, err := filepath.Glob(filepath.Join(data, "logs/worker-*.log"))
+	require.NoError(t, err)
+	assert.Len(t, rotated, 1)
 	doctor := s.intray("doctor")
 	doctor.Env = append(doctor.Env, "INTRAY_TOKEN=")
 	output, _ = doctor.CombinedOutput()

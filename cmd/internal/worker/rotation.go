@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/server/api"
 )
+
+// maxPassing is how many of a provider's faults in a row count as passing.
+const maxPassing = 5
 
 // pickAccount chooses the session's account, if its runtime has accounts.
 func (s *session) pickAccount(ctx context.Context) error {
@@ -39,7 +44,11 @@ func (s *session) measure(quota agent.Quota) {
 // the task carries on with another and uses no attempt.
 func (s *session) blameAccount(ctx context.Context, failure error) error {
 	refusal, refused := errors.AsType[*agent.Refusal](failure)
-	if !refused || s.account == nil || refusal.Reason == agent.Passing {
+	if refused && refusal.Reason == agent.Passing {
+		return s.outwait(ctx, refusal)
+	}
+	_ = os.Remove(s.faultsFile()) // there is seldom one
+	if !refused || s.account == nil {
 		return failure
 	}
 	ending := &endingError{api.Finish{Outcome: api.StateReleased, Result: sentence(refusal)}}
@@ -51,3 +60,20 @@ func (s *session) blameAccount(ctx context.Context, failure error) error {
 	s.reportNow(ctx)
 	return ending
 }
+
+// outwait gives the task back after a wait that doubles with each fault in a row.
+// A fault that doesn't pass becomes a failure, so that a person hears of it.
+func (s *session) outwait(ctx context.Context, fault *agent.Refusal) error {
+	var faults uint
+	agent.ReadJSON(s.faultsFile(), &faults)
+	if faults >= maxPassing || agent.WriteJSON(s.faultsFile(), faults+1) != nil {
+		return fault
+	}
+	defer s.pulse.hold()()
+	wait := s.LookEvery << faults
+	s.note(fmt.Sprintf("The provider has a fault, so the task is tried again in %s.", spoken(wait)), nil)
+	sleep(ctx, wait)
+	return release(sentence(fault))
+}
+
+func (s *session) faultsFile() string { return filepath.Join(s.job.StateDir, "provider-faults") }

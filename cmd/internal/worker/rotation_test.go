@@ -122,3 +122,18 @@ func TestReserveReleasesTheSessionAndANewLoginTakesIt(t *testing.T) {
 	s.ends(task, 2, api.StateDone)
 	assert.Equal(t, []string{"first", "second"}, spent(model))
 }
+
+func TestProvidersFaultUsesNoAttemptUntilItLasts(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.withClaude(slices.Repeat([]modeltest.Step{modeltest.Refuse(529, "overloaded_error", "Overloaded")}, 100)...)
+	s.config.LookEvery = time.Second / 10
+	s.start()
+	task := s.file(api.NewItem{Runtime: api.RuntimeClaude})
+
+	assert.Contains(t, s.ends(task, 1, api.StateReleased).Cause, "Overloaded")
+	for nth := 2; nth <= 5; nth++ {
+		s.ends(task, nth, api.StateReleased)
+	}
+	s.ends(task, 6, api.StateFailed)
+}

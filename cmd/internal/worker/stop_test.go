@@ -88,3 +88,25 @@ func TestRevokedTokenEndsTheWorkerAndItsAgents(t *testing.T) {
 	assert.ErrorContains(t, <-done, "refused the worker's token")
 	assert.Empty(t, state(pid))
 }
+
+func TestDrainingWorkerFinishesItsSessionAndTakesNoOther(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.script(`note started; await dry; echo Painted.`)
+	s.config.Slots = 2
+	s.start()
+	running := s.file(api.NewItem{})
+	s.awaitNote("started")
+	workers, err := s.person.Workers(t.Context())
+	require.NoError(t, err)
+
+	require.NoError(t, s.person.SetWorkerMode(t.Context(), workers[0].ID, api.WorkerDraining))
+	waiting := s.file(api.NewItem{Title: "Paint the gate"})
+	s.note("dry")
+	s.ends(running, 1, api.StateDone)
+	s.until("the row to say why it waits", func() bool { return s.get(waiting).Reason != "" })
+	assert.Equal(t, api.StateQueued, s.get(waiting).Session)
+
+	require.NoError(t, s.person.SetWorkerMode(t.Context(), workers[0].ID, api.WorkerActive))
+	s.ends(waiting, 1, api.StateDone)
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // maxBorrowed bounds a file that is copied from the cache, such as an index.
@@ -24,12 +25,17 @@ type bench struct {
 
 	place place
 	home  string
+	notes notes
 }
 
 // openBench needs the task's turn, as a task has one bench at a time. What a
 // lasting bench makes goes into the cache; otherwise it goes with the bench.
 func (p place) openBench(ctx context.Context, lasting bool) (*bench, error) {
-	b := &bench{place: p, home: p.work + ".bench"}
+	known, err := readNotes(p.work)
+	if err != nil {
+		return nil, fmt.Errorf("read %s.notes: %w", p.work, err)
+	}
+	b := &bench{place: p, home: p.work + ".bench", notes: known}
 	b.dir, b.options = p.work, []string{"--git-dir=" + b.home, "--work-tree=.", "-c", "core.protectHFS=true"}
 	// The one setting of the owner's that counts here: their ignored files may be secrets.
 	ignores, _ := p.git(ctx, "config", "--global", "--includes", "--type=path", "core.excludesFile") // it fails if unset
@@ -45,7 +51,7 @@ func (p place) openBench(ctx context.Context, lasting bool) (*bench, error) {
 	}
 
 	b.close()
-	err := errors.Join(
+	err = errors.Join(
 		b.write("HEAD", "ref: refs/heads/none\n"), b.write("refs/heads/.keep", ""),
 		b.write("objects/info/alternates", objects+"\n"), b.write("info/exclude", ""),
 	)
@@ -67,22 +73,32 @@ func (b *bench) write(name, content string) error {
 // borrow copies a file of the cache's, if it is a regular one, and reports
 // whether it did. It keeps the file's time, by which git judges an index.
 func (b *bench) borrow(from, to string) bool {
-	root, err := os.OpenRoot(b.place.dir)
+	content, modified := b.place.read(from)
+	return !modified.IsZero() && b.write(to, content) == nil && os.Chtimes(filepath.Join(b.home, to), modified, modified) == nil
+}
+
+// read gives a file of the cache's, where an agent may have left anything. Its
+// time is zero unless it is a regular one.
+func (c *cache) read(name string) (string, time.Time) {
+	root, err := os.OpenRoot(c.dir)
 	if err != nil {
-		return false
+		return "", time.Time{}
 	}
 	defer root.Close()
-	file, err := root.OpenFile(from, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return false
+		return "", time.Time{}
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
-		return false
+		return "", time.Time{}
 	}
 	content, err := io.ReadAll(io.LimitReader(file, maxBorrowed))
-	return err == nil && b.write(to, string(content)) == nil && os.Chtimes(filepath.Join(b.home, to), info.ModTime(), info.ModTime()) == nil
+	if err != nil {
+		return "", time.Time{}
+	}
+	return string(content), info.ModTime()
 }
 
 // defaultIgnores is where git looks for the owner's ignore patterns by itself.

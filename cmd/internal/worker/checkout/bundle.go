@@ -23,13 +23,15 @@ const (
 
 const commitID = `([0-9a-f]{40})`
 
+var isCommitID = regexp.MustCompile(`^` + commitID + `\n?$`)
+
 var header = regexp.MustCompile(`^# v2 git bundle\n(?:-` + commitID + `|` + commitID + ` ` + baseInBundle + `)\n` +
 	commitID + ` ` + headInBundle + `\n` + commitID + ` ` + commitInBundle + `\n\n`)
 
 // Save takes a snapshot of a checkout that Prepare gave. Unless its commit is
-// known, it also writes it to bundle, as a git bundle of at most limit bytes. An
-// empty known stands for the base. The agent may be working meanwhile.
-func (s *Store) Save(ctx context.Context, checkout Checkout, known string, bundle io.Writer, limit int64) (snap Snapshot, written bool, err error) {
+// known, it also writes it to bundle, as a git bundle of at most limit bytes, and
+// its diff. An empty known stands for the base. The agent may be working meanwhile.
+func (s *Store) Save(ctx context.Context, checkout Checkout, known string, bundle, diff io.Writer, limit int64) (snap Snapshot, written bool, err error) {
 	b, err := s.placeAt(checkout.Dir).openBench(ctx, false)
 	if err != nil {
 		return snap, false, err
@@ -38,10 +40,15 @@ func (s *Store) Save(ctx context.Context, checkout Checkout, known string, bundl
 	if snap, err = b.snapshot(ctx); err != nil || snap.Commit == known || known == "" && snap.Commit == snap.Base {
 		return snap, false, err
 	}
+	if err := b.refusePrivate(ctx, snap); err != nil {
+		return snap, false, err
+	}
 	bounded := &boundedWriter{to: bundle, left: limit}
-	err = b.pack(ctx, snap, bounded)
-	if bounded.left < 0 {
+	switch err = b.pack(ctx, snap, bounded); {
+	case bounded.left < 0:
 		err = fmt.Errorf("%w: it passes %d MiB", ErrTooLarge, limit>>20)
+	case err == nil:
+		err = b.diff(ctx, snap, diff)
 	}
 	return snap, err == nil, err
 }
@@ -91,17 +98,20 @@ func (b *bench) weigh(ctx context.Context, commit string, limit int64) (int64, e
 	return limit - scale.left, err
 }
 
-// boundedWriter fails once more than left bytes have come, which leaves it negative.
+// boundedWriter passes on left bytes. It fails if more come, which leaves that negative.
 type boundedWriter struct {
 	to   io.Writer
 	left int64
 }
 
 func (w *boundedWriter) Write(data []byte) (int, error) {
-	if w.left -= int64(len(data)); w.left < 0 {
-		return 0, ErrTooLarge
+	fits := max(0, min(w.left, int64(len(data))))
+	w.left -= int64(len(data))
+	written, err := w.to.Write(data[:fits])
+	if w.left < 0 {
+		return written, ErrTooLarge
 	}
-	return w.to.Write(data)
+	return written, err
 }
 
 // Bounded gives a writer that fails with ErrTooLarge past limit bytes.

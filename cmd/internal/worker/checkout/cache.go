@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -76,28 +77,38 @@ func (c *cache) fetch(ctx context.Context, base string) (string, error) {
 	if c.plain() {
 		return c.firstCommit(ctx)
 	}
+	_, tip, err := c.fetchBranch(ctx, base)
+	if err == nil && tip == "" {
+		return c.firstCommit(ctx)
+	}
+	return tip, err
+}
+
+// fetchBranch also gives the base's name. The tip is empty if the repository is.
+func (c *cache) fetchBranch(ctx context.Context, base string) (branch, tip string, err error) {
 	listing, err := c.git(ctx, "ls-remote", "--symref", upstream, "HEAD", "refs/heads/*")
 	if err != nil {
-		return "", c.unreachable(err)
+		return "", "", c.unreachable(err)
 	}
 	branches, head := readListing(listing)
 	switch {
 	case len(branches) == 0:
-		return c.firstCommit(ctx)
+		return cmp.Or(base, head, "main"), "", nil
 	case base == "" && slices.Contains(branches, head):
 		base = head
 	case base == "" && len(branches) == 1:
 		base = branches[0]
 	case base == "":
-		return "", fmt.Errorf("the repository %s has no default branch. Set the project's base branch", c.remote.public)
+		return "", "", fmt.Errorf("the repository %s has no default branch. Set the project's base branch", c.remote.public)
 	case !slices.Contains(branches, base):
-		return "", fmt.Errorf("the repository %s has no branch %.100q. Change the project's base branch", c.remote.public, base)
+		return "", "", fmt.Errorf("the repository %s has no branch %.100q. Change the project's base branch", c.remote.public, base)
 	}
 	tracking := "refs/remotes/origin/" + base
 	if err := c.download(ctx, "+refs/heads/"+base+":"+tracking); err != nil {
-		return "", c.unreachable(err)
+		return "", "", c.unreachable(err)
 	}
-	return c.git(ctx, "rev-parse", "--verify", tracking)
+	tip, err = c.git(ctx, "rev-parse", "--verify", tracking)
+	return base, tip, err
 }
 
 func (c *cache) download(ctx context.Context, refspec string) error {

@@ -3,6 +3,7 @@ package checkout_test
 import (
 	"bytes"
 	"crypto/rand"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,7 +36,7 @@ func (s *scene) sh(dir, script string) string {
 func (s *scene) save(from checkout.Checkout) (checkout.Snapshot, *bytes.Buffer) {
 	s.t.Helper()
 	var bundle bytes.Buffer
-	snap, written, err := s.Save(s.t.Context(), from, "", &bundle, 1<<20)
+	snap, written, err := s.Save(s.t.Context(), from, "", &bundle, io.Discard, 1<<20)
 	require.NoError(s.t, err)
 	require.True(s.t, written)
 	return snap, &bundle
@@ -66,7 +67,7 @@ func TestCheckpointCarriesCommitsAsCommitsAndEditsAsEdits(t *testing.T) {
 
 	snap, bundle := s.save(first)
 
-	_, written, err := s.Save(t.Context(), first, snap.Commit, &bytes.Buffer{}, 1<<20)
+	_, written, err := s.Save(t.Context(), first, snap.Commit, &bytes.Buffer{}, io.Discard, 1<<20)
 	require.NoError(t, err)
 	assert.False(t, written, "nothing has changed")
 	assert.NoFileExists(t, filepath.Join(s.home, "sprung"))
@@ -173,7 +174,7 @@ func TestWorkPastTheLimitIsRefusedAndStays(t *testing.T) {
 	_, _ = rand.Read(noise)
 	s.write(mine.Dir, "noise", string(noise))
 
-	_, _, err := s.Save(t.Context(), mine, "", &bytes.Buffer{}, 1<<20)
+	_, _, err := s.Save(t.Context(), mine, "", &bytes.Buffer{}, io.Discard, 1<<20)
 
 	assert.ErrorIs(t, err, checkout.ErrTooLarge)
 	assert.FileExists(t, filepath.Join(mine.Dir, "noise"))

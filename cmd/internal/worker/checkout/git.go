@@ -30,10 +30,14 @@ const (
 // git runs git on the cache, with the owner's settings and credentials. It
 // never runs inside a checkout, where an agent could have changed what .git points to.
 func (c *cache) git(ctx context.Context, args ...string) (string, error) {
+	return c.call().run(ctx, args...)
+}
+
+func (c *cache) call() gitCall {
 	return gitCall{
 		dir: "/", env: c.gitEnv(), remote: c.remote,
 		options: []string{"--git-dir=" + c.dir, "--bare", "--config-env=remote." + upstream + ".url=INTRAY_REMOTE"},
-	}.run(ctx, args...)
+	}
 }
 
 // gitCall is a way to run git, always with no hooks and no way to prompt.
@@ -85,12 +89,11 @@ func (c *cache) gitEnv() []string {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(misleading, name)
 	})
-	return append(env,
+	return append(append(env, Signature{}.Env()...),
 		"INTRAY_REMOTE="+c.remote.address,
 		"GIT_ALLOW_PROTOCOL=https:ssh:"+c.remote.scheme,
+		// An agent can write refs, and a replacement would change what other tasks check out.
+		"GIT_NO_REPLACE_OBJECTS=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
-		// For the commits that the worker makes: snapshots, and an empty repository's first.
-		"GIT_AUTHOR_NAME=Intray", "GIT_AUTHOR_EMAIL=worker@intray.invalid",
-		"GIT_COMMITTER_NAME=Intray", "GIT_COMMITTER_EMAIL=worker@intray.invalid",
 	)
 }

@@ -29,16 +29,11 @@ func (s *Store) Restore(ctx context.Context, task string, project *api.Project, 
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	err = s.withCache(ctx, project, func(repo *cache) error {
-		p := s.place(repo, task)
-		if err := p.fetchBase(ctx, snap, project); err != nil {
+	err = s.withBench(ctx, task, project, func(b *bench) error {
+		if err := b.place.fetchBase(ctx, snap, project); err != nil {
 			return err
 		}
-		b, err := p.openBench(ctx, true)
-		if err != nil {
-			return err
-		}
-		defer b.close()
+		b.borrow("shallow", "shallow") // which a fetch may have changed
 		if err := b.admit(ctx, snap, objects); err != nil {
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("%w: %w", ErrUnusable, err))
 		}
@@ -87,10 +82,17 @@ func (b *bench) moveTo(ctx context.Context, snap Snapshot) (kept string, err err
 	if had.Commit == snap.Commit {
 		kept = ""
 	}
+	// In an open merge, what has come from the other side is staged, as git would leave it.
+	staged, merging := snap.Head, ""
+	if snap.Commit != snap.Head {
+		if merging, _ = b.run(ctx, "rev-parse", "--verify", "--quiet", snap.Commit+"^2"); merging != "" { // it fails if there is none
+			staged = snap.Commit
+		}
+	}
 	for _, args := range [][]string{
 		{"update-index", "-q", "--ignore-submodules", "--refresh"},
 		{"read-tree", "-m", "-u", had.Commit, snap.Commit},
-		{"read-tree", "--reset", snap.Head},
+		{"read-tree", "--reset", staged},
 	} {
 		if _, err := b.run(ctx, args...); err != nil {
 			return kept, fmt.Errorf("the worker couldn't bring %s up to date. Move that directory away (%w)", b.dir, err)
@@ -102,7 +104,7 @@ func (b *bench) moveTo(ctx context.Context, snap Snapshot) (kept string, err err
 	if err := cmp.Or(baseErr, headErr); err != nil || p.plain() {
 		return kept, err
 	}
-	return kept, b.handOver()
+	return kept, b.handOver(merging)
 }
 
 // keep takes a snapshot and gives it a ref, unless there is no work. The branch
@@ -122,8 +124,9 @@ func (b *bench) keep(ctx context.Context) (snap Snapshot, ref string, err error)
 	return snap, ref, err
 }
 
-// handOver puts the agent on the task's branch, with the bench's index and no half-done merge.
-func (b *bench) handOver() error {
+// handOver puts the agent on the task's branch, with the bench's index and nothing
+// half done but the merge of the given commit, if there is one.
+func (b *bench) handOver(merging string) error {
 	index, err := os.ReadFile(filepath.Join(b.home, "index"))
 	if err != nil {
 		return err
@@ -136,6 +139,9 @@ func (b *bench) handOver() error {
 	admin := b.place.admin() + "/"
 	for _, name := range []string{"HEAD", "index", "index.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"} {
 		err = errors.Join(err, root.RemoveAll(admin+name))
+	}
+	if merging != "" {
+		err = errors.Join(err, root.WriteFile(admin+"MERGE_HEAD", []byte(merging+"\n"), 0o600))
 	}
 	return errors.Join(err, root.WriteFile(admin+"HEAD", []byte("ref: "+b.place.branchRef()+"\n"), 0o600), root.WriteFile(admin+"index", index, 0o600))
 }

@@ -127,11 +127,8 @@ func (p place) unshelve(ctx context.Context) error {
 	if err := errors.Join(err, json.Unmarshal(record, &snap)); err != nil {
 		return fmt.Errorf("read %s: %w", p.shelf(), err)
 	}
-	b, err := p.openBench(ctx, true)
-	if err != nil {
+	return p.withBench(ctx, func(b *bench) error {
+		_, err := b.moveTo(ctx, snap)
 		return err
-	}
-	defer b.close()
-	_, err = b.moveTo(ctx, snap)
-	return err
+	})
 }

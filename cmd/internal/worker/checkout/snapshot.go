@@ -27,7 +27,7 @@ var ErrTooLarge = errors.New("the work is too large for a checkpoint")
 // Snapshot names the state of a checkout by three commits. The same state
 // always has the same ones.
 type Snapshot struct {
-	Base   string // where the task started
+	Base   string // the last that it shares with the base branch
 	Head   string // the agent's last commit
 	Commit string // Head with the uncommitted edits on top, or Head itself if there are none
 	Alone  bool   // the base is an empty first commit, which no other worker can fetch
@@ -50,18 +50,33 @@ func (b *bench) snapshot(ctx context.Context) (Snapshot, error) {
 	if _, err := b.reading(strings.NewReader(changed)).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return snap, err
 	}
-	tree, err := b.run(ctx, "write-tree")
-	if err != nil {
+	if err := b.dropPrivate(ctx, snap); err != nil {
 		return snap, err
 	}
-	head, err := b.run(ctx, "log", "-1", "--format=%T %ct", snap.Head)
-	headTree, date, _ := strings.Cut(head, " ")
-	if snap.Commit = snap.Head; err != nil || tree == headTree {
+	if snap.Commit, err = b.commitIndex(ctx, snap.Head); err != nil {
 		return snap, err
 	}
-	date = "@" + date + " +0000"
-	snap.Commit, err = b.with("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).run(ctx, "commit-tree", "-p", snap.Head, "-m", "Add uncommitted edits", tree)
+	// The agent may have given up a merge of the base, or gone back behind it.
+	if shared, err := b.run(ctx, "merge-base", snap.Base, snap.Commit); err == nil {
+		snap.Base = shared
+	}
+	base, err := b.run(ctx, "rev-list", "-1", "--format=%T%P", snap.Base)
+	snap.Alone = strings.HasSuffix(base, "\n"+emptyTree)
 	return snap, err
+}
+
+// commitIndex commits what is uncommitted, which also ends an open merge.
+func (b *bench) commitIndex(ctx context.Context, head string) (string, error) {
+	tree, treeErr := b.run(ctx, "write-tree")
+	headTree, headErr := b.run(ctx, "rev-parse", head+"^{tree}")
+	parents := []string{head}
+	if text, _ := b.place.read(b.place.admin() + "/MERGE_HEAD"); isCommitID.MatchString(text) {
+		parents = append(parents, strings.TrimSpace(text))
+	}
+	if err := cmp.Or(treeErr, headErr); err != nil || tree == headTree && len(parents) == 1 {
+		return head, err
+	}
+	return b.commit(ctx, tree, cmp.Or(b.notes.Subject, "Add uncommitted edits"), parents...)
 }
 
 // ends finds the base and the head, on whichever branch the agent now is.
@@ -72,9 +87,7 @@ func (p place) ends(ctx context.Context) (snap Snapshot, err error) {
 	if snap.Head, err = p.commit(ctx, p.admin()+"/HEAD"); err != nil {
 		snap.Head, err = p.commit(ctx, p.branchRef())
 	}
-	base, baseErr := p.git(ctx, "rev-list", "-1", "--format=%T%P", snap.Base)
-	snap.Alone = strings.HasSuffix(base, "\n"+emptyTree)
-	return snap, cmp.Or(err, baseErr)
+	return snap, err
 }
 
 func (c *cache) commit(ctx context.Context, name string) (string, error) {

@@ -236,3 +236,15 @@ func TestCredentialsAreUsedButNeverShownOrAskedFor(t *testing.T) {
 	assert.FileExists(t, filepath.Join(prepared.Dir, "file"))
 	assert.NotContains(t, s.git(prepared.Dir, "config", "--list")+s.git(prepared.Dir, "reflog", "--all"), "hush")
 }
+
+func TestOneTaskCannotReplaceWhatAnotherChecksOut(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.commit(s.repo, "AGENTS.md", "Use green paint.")
+	s.sh(s.prepare("first").Dir, `echo Use red paint. >AGENTS.md; git replace HEAD:AGENTS.md "$(git hash-object -w AGENTS.md)"`)
+
+	second := s.prepare("second")
+
+	assert.Contains(t, second.Instructions, "green")
+	assert.Equal(t, "Use green paint.", s.sh(second.Dir, "cat AGENTS.md"))
+}
