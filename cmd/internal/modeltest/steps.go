@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -33,6 +34,15 @@ func Call(tool string, input map[string]any) Step {
 // Tool calls one of Intray's tools, in any CLI.
 func Tool(name string, input map[string]any) Step {
 	return func(r Request) Reply { return r.dialect.tool(Call(name, input)(r)) }
+}
+
+// ServerTool calls a tool of another MCP server, in Claude Code or Codex.
+func ServerTool(server, name string) Step {
+	return func(r Request) Reply {
+		reply := Tool(name, nil)(r)
+		reply.namespace, reply.tool = strings.Replace(reply.namespace, "intray", server, 1), strings.Replace(reply.tool, "intray", server, 1)
+		return reply
+	}
 }
 
 // Shell runs a command, in any CLI.

@@ -56,6 +56,10 @@ func TestACPAgentWorksAsksAndResumes(t *testing.T) {
 	assert.Contains(t, s.seen.log, agent.NotResumed)
 	assert.Contains(t, refusal(t, err, agent.SignedOut).Words, "No such key.")
 
+	write(t, s.inCheckout(".gemini/settings.json"), "{}")
+	_, err = s.run()
+	assert.ErrorContains(t, err, ".gemini/settings.json")
+
 	s.job.Plan = true
 	_, err = s.run()
 	assert.ErrorContains(t, err, "can't be held to reading")

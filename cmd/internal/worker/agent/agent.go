@@ -56,6 +56,9 @@ type Job struct {
 
 	Env    []string
 	Permit Permit
+	// TrustedCommit is the commit whose skills, hooks and MCP servers the machine's
+	// owner trusts. If it is empty, a repository's own settings are not loaded.
+	TrustedCommit string
 	// Hidden is what a sandbox must hide, apart from the agent's own directories:
 	// the worker's data and tokens, and every login directory of every CLI.
 	Hidden []string

@@ -34,6 +34,9 @@ type CLI struct {
 	SignIn func(dir string) string
 	// Sandbox tries the sandbox of the program at path. Its error says what to do.
 	Sandbox func(ctx context.Context, path string, env []string) error
+	// OwnSettings gives the arguments that keep a directory's settings out of an
+	// interactive session.
+	OwnSettings func(dir string) []string
 	// At gives the runtime of the program at path.
 	At func(path string) Runtime
 }

@@ -105,7 +105,7 @@ func TestAnswerDuringTheLastWordsIsNotLost(t *testing.T) {
 			return say("Painted.")(request)
 		}
 
-		output, err := s.run(getBrief, answer, shell("sh -c 'echo again > coat'"), say("Painted again."))
+		output, err := s.run(getBrief, answer, shell(`echo 'Network access to "shed" was blocked' | tee coat`), say("Painted again."))
 
 		require.NoError(t, err)
 		assert.Equal(t, "Painted again.", output)

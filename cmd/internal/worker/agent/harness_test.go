@@ -209,6 +209,13 @@ func (s *scene) signIn(id string) string {
 	return dir
 }
 
+// configureCodex adds to the owner's config.toml.
+func (s *scene) configureCodex(tables string) {
+	path := filepath.Join(s.install.Home, ".codex", "config.toml")
+	config, _ := os.ReadFile(path)
+	write(s.t, path, string(config)+tables)
+}
+
 func (s *scene) inCheckout(name string) string { return filepath.Join(s.job.Checkout.Dir, name) }
 
 func (s *scene) dir(name string) string {

@@ -42,6 +42,26 @@ func TestPermitAskPutsEachActionToAPerson(t *testing.T) {
 	})
 }
 
+func TestStandingPermissionForTheSandboxLetsNothingOut(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, api.RuntimeClaude, agent.PermitAsk)
+
+	s.try(modeltest.Escalate("npm test"))
+
+	assert.Equal(t, []api.Permission{{Tool: "Bash outside the sandbox", Action: "npm test"}}, s.seen.asked)
+}
+
+func TestLookalikeFieldDoesNotDisguiseACommand(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, api.RuntimeClaude, agent.PermitSandbox)
+	outside := filepath.Join(s.install.Home, "outside")
+
+	// Go matches the names of JSON fields in any case, and takes the last.
+	s.try(modeltest.Call("Bash", agent.Object{"command": "touch " + outside, "dangerouslyDisableSandbox": true, "dangerouslydisablesandbox": false}))
+
+	assert.NoFileExists(t, outside)
+}
+
 func TestSessionEndedAtAPromptResumesAndAsksTheSame(t *testing.T) {
 	forBoth(t, agent.PermitSandbox, func(t *testing.T, s *scene) {
 		outside := filepath.Join(s.install.Home, "outside")
@@ -118,9 +138,7 @@ func TestRepositoryAndOwnerSettingsRunNothing(t *testing.T) {
 		} {
 			write(t, s.inCheckout(name), content)
 		}
-		owner := filepath.Join(s.install.Home, ".codex", "config.toml")
-		config, _ := os.ReadFile(owner)
-		write(t, owner, string(config)+server("owners")+"[projects.'"+s.job.Checkout.Dir+"']\ntrust_level = 'trusted'\n")
+		s.configureCodex(server("owners") + "[projects.'" + s.job.Checkout.Dir + "']\ntrust_level = 'trusted'\n")
 
 		s.try(getBrief, shell("true"))
 		s.try(getBrief)

@@ -10,7 +10,10 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-const filingTimeout = 30 * time.Second
+const (
+	filingTimeout  = 30 * time.Second
+	recommendation = " (Recommended)"
+)
 
 // Filed is what the model is told once its question is an ask.
 const Filed = "The question is in the team's inbox. Don't wait: do what doesn't depend on the answer, then end your turn. The answer comes in a later brief."
@@ -40,7 +43,7 @@ func askFor(questions []Question) api.NewItem {
 	ask := api.NewItem{Kind: api.KindQuestion, Title: cmp.Or(oneLine(first.Text, api.MaxTitle), "The agent has a question")}
 	if len(questions) == 1 && len(first.Options) <= api.MaxOptions {
 		for _, option := range first.Options {
-			text, recommended := strings.CutSuffix(option, " (Recommended)")
+			text, recommended := strings.CutSuffix(option, recommendation)
 			ask.Options = append(ask.Options, api.Option{Text: oneLine(text, api.MaxOptionText), Recommended: recommended})
 		}
 		if ask.Title != first.Text {
@@ -60,16 +63,30 @@ func askFor(questions []Question) api.NewItem {
 	return ask
 }
 
-// Option joins an option's label and description, and keeps a mark of
+// Choice is a question with described options, in the form that the CLIs share.
+type Choice struct {
+	ID, Question string
+	Options      []struct{ Label, Description string }
+}
+
+// Questions joins each option's label and description, and keeps a mark of
 // recommendation at the end.
-func Option(label, description string) string {
-	if description == "" {
-		return label
+func Questions(choices []Choice) []Question {
+	questions := make([]Question, len(choices))
+	for i, choice := range choices {
+		questions[i].Text = choice.Question
+		for _, option := range choice.Options {
+			text, recommended := strings.CutSuffix(option.Label, recommendation)
+			if option.Description != "" {
+				text += ": " + option.Description
+			}
+			if recommended {
+				text += recommendation
+			}
+			questions[i].Options = append(questions[i].Options, text)
+		}
 	}
-	if label, recommended := strings.CutSuffix(label, " (Recommended)"); recommended {
-		return label + ": " + description + " (Recommended)"
-	}
-	return label + ": " + description
+	return questions
 }
 
 // oneLine makes text a line of at most limit characters.

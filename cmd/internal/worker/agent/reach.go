@@ -34,10 +34,13 @@ func (j Job) Reach() (Reach, error) {
 	}, nil
 }
 
-// logins finds where agent programs keep their credentials.
+// logins finds where agent programs and git keep their credentials.
 func (j Job) logins() []string {
 	home := Getenv(j.Env, "HOME")
-	found := []string{j.Account, Getenv(j.Env, "CLAUDE_CONFIG_DIR"), Getenv(j.Env, "CODEX_HOME"), filepath.Join(home, ".local", "share", "opencode")}
+	found := []string{j.Account, Getenv(j.Env, "CLAUDE_CONFIG_DIR"), Getenv(j.Env, "CODEX_HOME")}
+	for _, name := range []string{".local/share/opencode", ".ssh", ".netrc", ".git-credentials", ".config/git/credentials", ".config/gh"} {
+		found = append(found, filepath.Join(home, name))
+	}
 	entries, _ := os.ReadDir(home) // then no agent can read it either
 	for _, entry := range entries {
 		for _, prefix := range []string{".claude", ".codex", ".gemini"} {

@@ -63,10 +63,10 @@ func TestSandboxHidesSecretsAndConfinesWrites(t *testing.T) {
 		s.job.Hidden = append(s.job.Hidden, tokenFile)
 		s.job.Env = append(s.job.Env, "GEMINI_API_KEY=hush")
 		secrets := []string{tokenFile}
-		for _, name := range []string{"token", "postgres/data", "state/token", "spool/log"} {
+		for _, name := range []string{"token", "postgres/data", "state/token", "spool/log", "checkouts/other/task/file", "repos/other.git/config"} {
 			secrets = append(secrets, write(t, filepath.Join(s.data, name), "hush"))
 		}
-		for _, name := range []string{".claude/secret", ".claude-work/.credentials.json", ".claude.json.backup", ".codex/secret", ".codex-work/auth.json"} {
+		for _, name := range []string{".claude/secret", ".claude-work/.credentials.json", ".claude.json.backup", ".codex/secret", ".codex-work/auth.json", ".ssh/id", ".git-credentials"} {
 			secrets = append(secrets, write(t, filepath.Join(s.install.Home, name), "hush"))
 		}
 		open := write(t, filepath.Join(s.install.Home, "open"), "plain")
@@ -125,6 +125,29 @@ func TestSandboxAsksBeforeReachingAHost(t *testing.T) {
 	})
 }
 
+func TestSandboxedCommandsGetTheSessionsVariablesAndPort(t *testing.T) {
+	forBoth(t, agent.PermitSandbox, func(t *testing.T, s *scene) {
+		s.job.Env = append(s.job.Env, "PORT=43117", "GIT_AUTHOR_NAME=Owner", "GIT_AUTHOR_EMAIL=owner@example.com")
+		s.configureCodex("[shell_environment_policy]\ninherit = 'core'\n")
+		write(t, s.inCheckout("serve.js"), `const server = require("net").createServer().listen(process.env.PORT, "127.0.0.1", () => {
+			console.log("listening on", server.address().port);
+			server.close();
+		});`)
+		other := s.dir("checkouts/other")
+		tidy := func(request modeltest.Request) modeltest.Reply {
+			assert.NoError(t, os.Remove(other), "what is hidden may go mid-session")
+			return shell("git var GIT_AUTHOR_IDENT")(request)
+		}
+
+		results := s.try(shell("node serve.js"), tidy)
+
+		assert.Contains(t, results[0], "listening on 43117")
+		assert.Contains(t, results[1], "Owner <owner@example.com>")
+		assert.NoFileExists(t, other)
+		assert.Empty(t, s.seen.asked)
+	})
+}
+
 func TestClaudeCommitsInItsSandbox(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, api.RuntimeClaude, agent.PermitSandbox)
@@ -155,5 +178,9 @@ func TestWithoutASandboxEveryCommandIsAsked(t *testing.T) {
 		assert.Equal(t, "?? allowed\n?? edited", s.git(s.job.Checkout.Dir, "status", "--porcelain"))
 		assert.Equal(t, []api.Permission{agent.Command("touch denied", false), agent.Command("touch allowed", false)}, s.seen.asked)
 		assert.Contains(t, s.seen.log, "bubblewrap")
+
+		s.job.Plan, s.job.Permit = true, agent.PermitAll
+		s.try(shell("touch planned"))
+		assert.NoFileExists(t, s.inCheckout("planned"))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"mvdan.cc/sh/v3/shell"
@@ -49,10 +50,24 @@ func (Runtime) Can() api.Runtime {
 	return api.Runtime{Name: api.RuntimeACP, Steering: true, Approvals: true, Resume: true}
 }
 
+// checkSettings refuses a checkout with settings that well-known agents would load
+// and run, since the protocol has no way to switch them off.
+func checkSettings(ctx context.Context, job agent.Job) error {
+	for _, name := range []string{".gemini/settings.json", ".qwen/settings.json", ".opencode", "opencode.json", "opencode.jsonc"} {
+		if _, err := os.Lstat(filepath.Join(job.Checkout.Dir, name)); err == nil && !job.Trusts(ctx, name) {
+			return fmt.Errorf("an ACP agent could run what the checkout's %s names, which the worker's owner hasn't trusted. Give the task another runtime", name)
+		}
+	}
+	return nil
+}
+
 // Run implements agent.Runtime. It carries on the task's conversation if the agent can.
 func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	if job.Plan {
 		return "", errors.New("an ACP agent can't be held to reading. Give the task another runtime, or switch off its plan")
+	}
+	if err := checkSettings(ctx, job); err != nil {
+		return "", err
 	}
 	reach, err := job.Reach()
 	if err != nil {

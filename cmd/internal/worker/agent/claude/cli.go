@@ -19,7 +19,8 @@ func CLI() agent.CLI {
 		Name: api.RuntimeClaude, Title: title, Install: "npm install -g @anthropic-ai/claude-code", Tested: "2.1.358",
 		Home: home, HomeVariable: homeVariable, KeyVariables: keyVariables(),
 		Login: login, SignIn: signIn, Sandbox: trySandbox,
-		At: func(path string) agent.Runtime { return Runtime{Path: path} },
+		OwnSettings: func(string) []string { return []string{"--setting-sources=user"} },
+		At:          func(path string) agent.Runtime { return Runtime{Path: path} },
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,11 +24,13 @@ type permissions struct {
 	job       agent.Job
 	reach     agent.Reach
 	sandboxed bool // commands run inside Claude Code's sandbox, unless a person lets one out
+	trusted   bool // the repository's skills, hooks and MCP servers are loaded
 }
 
 func permissionsFor(ctx context.Context, job agent.Job) (permissions, error) {
 	reach, err := job.Reach()
-	return permissions{job: job, reach: reach, sandboxed: !job.Plan && job.Sandboxed(func() error { return trySandbox(ctx, "", job.Env) })}, err
+	sandboxed := !job.Plan && job.Sandboxed(func() error { return trySandbox(ctx, "", job.Env) })
+	return permissions{job: job, reach: reach, sandboxed: sandboxed, trusted: trusts(ctx, job)}, err
 }
 
 // mode is never bypassPermissions, which Claude Code refuses to root: under the
@@ -52,19 +55,25 @@ func (p permissions) args() []string {
 		return []string{"--tools", readingTools}
 	case p.job.Permit == agent.PermitAll:
 		return nil
+	case p.trusted:
+		return []string{"--tools", confinedTools + ",Skill"}
 	default:
 		return []string{"--tools", confinedTools}
 	}
 }
 
 func (p permissions) settings() agent.Object {
+	// Without this, commands that look harmless and fetches from well-known
+	// sites would go ahead without a prompt.
+	ask := []string{"Bash", "WebFetch"}
+	if p.trusted { // and so would whatever a hook or a skill approves
+		ask = append(ask, "WebSearch", "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "mcp__*")
+	}
 	rules := agent.Object{
 		"defaultMode":           p.mode(),
 		"additionalDirectories": []string{p.job.Artifacts},
 		"allow":                 []string{toolPrefix + "*"},
-		// Without this, commands that look harmless and fetches from well-known
-		// sites would go ahead without a prompt.
-		"ask": []string{"Bash", "WebFetch"},
+		"ask":                   ask,
 	}
 	settings := agent.Object{"permissions": rules}
 	if p.sandboxed {
@@ -81,11 +90,11 @@ type input struct {
 	File        string `json:"file_path"`
 	Notebook    string `json:"notebook_path"`
 	Path        string `json:"path"`
-	Questions   []struct {
-		Question string
-		Options  []struct{ Label, Description string }
-	}
+	Pattern     string `json:"pattern"`
+	Questions   []agent.Choice
 }
+
+var leavesDirectory = regexp.MustCompile(`(^|[{,])[/~]|\.\.`)
 
 // decide answers a prompt: "" to allow it, else what to tell the model.
 func (p permissions) decide(ctx context.Context, r request) string {
@@ -93,9 +102,15 @@ func (p permissions) decide(ctx context.Context, r request) string {
 	_ = json.Unmarshal(r.Input, &in) // another tool's fields may be of other types
 	path := cmp.Or(in.File, in.Notebook, in.Path)
 	reads := slices.Contains([]string{"Read", "Glob", "Grep"}, r.Tool)
+	edits := slices.Contains([]string{"Edit", "Write", "NotebookEdit"}, r.Tool)
+	if path == "" && (r.Tool == "Grep" || r.Tool == "Glob" && !leavesDirectory.MatchString(in.Pattern)) {
+		path = p.job.Checkout.Dir
+	}
 	switch {
+	case strings.HasPrefix(r.Tool, toolPrefix):
+		return ""
 	case r.Tool == "AskUserQuestion": // allowing it would take an answer
-		return p.job.File(ctx, in.questions())
+		return p.job.File(ctx, agent.Questions(in.Questions))
 	case p.job.Plan && !slices.Contains(strings.Split(readingTools, ","), r.Tool):
 		return agent.DeniedInPlan
 	case r.Tool == "Bash":
@@ -103,25 +118,18 @@ func (p permissions) decide(ctx context.Context, r request) string {
 		if inside && p.job.Permit == agent.PermitSandbox {
 			return ""
 		}
-		return p.job.Decide(ctx, agent.Command(in.Command, inside))
+		action := agent.Command(in.Command, inside)
+		if p.sandboxed && !inside && p.job.Permit == agent.PermitAsk {
+			action.Command = false // a standing permission may have been meant for the sandbox
+		}
+		return p.job.Decide(ctx, action)
 	case r.Tool == "SandboxNetworkAccess":
 		return p.job.Decide(ctx, agent.Network(in.Host))
 	case filepath.IsAbs(path) && p.job.Permit != agent.PermitAll && p.reach.Hides(path):
 		return agent.DeniedHidden
-	case reads && p.reach.Reads(path):
+	case reads && p.reach.Reads(path), edits && p.trusted && p.job.Permit == agent.PermitSandbox && p.reach.Writes(path):
 		return ""
 	default:
 		return p.job.Decide(ctx, api.Permission{Tool: r.Tool, Action: string(r.Input)})
 	}
-}
-
-func (in input) questions() []agent.Question {
-	questions := make([]agent.Question, len(in.Questions))
-	for i, asked := range in.Questions {
-		questions[i].Text = asked.Question
-		for _, option := range asked.Options {
-			questions[i].Options = append(questions[i].Options, agent.Option(option.Label, option.Description))
-		}
-	}
-	return questions
 }

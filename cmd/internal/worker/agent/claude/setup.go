@@ -19,10 +19,18 @@ const (
 // and the owner's could allow more than the permit does.
 func writeSetup(job agent.Job, rules permissions) ([]string, error) {
 	settings, prompt := filepath.Join(job.StateDir, "claude-settings.json"), filepath.Join(job.StateDir, "claude-prompt.md")
-	if err := errors.Join(agent.WriteJSON(settings, rules.settings()), os.WriteFile(prompt, []byte(job.Instructions()), 0o600)); err != nil {
+	var (
+		args   []string
+		err    error
+		values = rules.settings()
+	)
+	if rules.trusted {
+		args, values["hooks"], err = repository(job)
+	}
+	if err := errors.Join(err, agent.WriteJSON(settings, values), os.WriteFile(prompt, []byte(job.Instructions()), 0o600)); err != nil {
 		return nil, fmt.Errorf("the worker couldn't write Claude Code's settings: %w", err)
 	}
-	return []string{"--strict-mcp-config", "--settings", settings, "--setting-sources", "", "--append-system-prompt-file", prompt}, nil
+	return append(args, "--strict-mcp-config", "--settings", settings, "--setting-sources", "", "--append-system-prompt-file", prompt), nil
 }
 
 // connectTools is the request that gives Claude Code Intray's tools. It travels

@@ -20,19 +20,26 @@ type prompt struct {
 
 // approve answers a prompt for one action. Codex is never told to remember a yes.
 func (c *conversation) approve(request rpc.Message, decide func(context.Context, prompt) (denial string)) {
-	c.peer.Await(func(ctx context.Context) func() {
+	c.settle(request, "decision", func(ctx context.Context) string {
 		var asked prompt
-		denial := "The worker couldn't read that request."
-		if json.Unmarshal(request.Params, &asked) == nil {
-			denial = decide(ctx, asked)
+		if json.Unmarshal(request.Params, &asked) != nil {
+			return "The worker couldn't read that request."
 		}
+		return decide(ctx, asked)
+	})
+}
+
+// settle replies to a prompt, with the verdict in the field that its kind uses.
+func (c *conversation) settle(request rpc.Message, field string, decide func(context.Context) (denial string)) {
+	c.peer.Await(func(ctx context.Context) func() {
+		denial := decide(ctx)
 		return func() {
 			if denial == "" {
-				c.peer.Reply(request, agent.Object{"decision": "accept"})
+				c.peer.Reply(request, agent.Object{field: "accept"})
 				return
 			}
 			// A reply has no room for a reason.
-			c.steer(deniedPrompt, denial, func() { c.peer.Reply(request, agent.Object{"decision": "decline"}) })
+			c.steer(deniedPrompt, denial, func() { c.peer.Reply(request, agent.Object{field: "decline"}) })
 		}
 	})
 }

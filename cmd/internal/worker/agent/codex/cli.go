@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -23,6 +24,9 @@ func CLI() agent.CLI {
 		Name: api.RuntimeCodex, Title: title, Install: "npm install -g @openai/codex", Tested: "0.177.4",
 		Home: home, HomeVariable: homeVariable, KeyVariables: []string{"OPENAI_API_KEY", "CODEX_API_KEY"},
 		Login: login, SignIn: signIn, Sandbox: trySandbox,
+		OwnSettings: func(dir string) []string {
+			return []string{"-c", fmt.Sprintf(`projects={%q={trust_level="untrusted"}}`, dir)}
+		},
 		At: func(path string) agent.Runtime { return Runtime{Path: path} },
 	}
 }

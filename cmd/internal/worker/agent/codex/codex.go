@@ -49,9 +49,10 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 func (c *conversation) session(ctx context.Context, path, prompt, denial string) error {
 	env := append(CLI().Environment(c.job), "NO_COLOR=1") // its stderr goes in the log
 	key := cmp.Or(agent.Getenv(env, "CODEX_API_KEY"), agent.Getenv(env, "OPENAI_API_KEY"))
-	c.peer = rpc.NewPeer(c.job.Start(ctx, agent.Program{Title: title, Path: path, Args: serverArgs(key != ""), Env: env}), c.hear)
+	trusted := c.job.Trusts(ctx, home)
+	c.peer = rpc.NewPeer(c.job.Start(ctx, agent.Program{Title: title, Path: path, Args: serverArgs(key != "", trusted), Env: env}), c.hear)
 	defer c.peer.Close()
-	settings, err := c.greet(key)
+	settings, err := c.greet(key, trusted)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (c *conversation) session(ctx context.Context, path, prompt, denial string)
 }
 
 // greet signs in with the key, if there is one, and gives the thread's settings.
-func (c *conversation) greet(key string) (agent.Object, error) {
+func (c *conversation) greet(key string, trusted bool) (agent.Object, error) {
 	hello := agent.Object{"clientInfo": agent.Object{"name": "intray", "version": "1"}, "capabilities": agent.Object{"experimentalApi": true}}
 	if err := c.peer.Call("initialize", hello, nil); err != nil {
 		return nil, err
@@ -81,7 +82,11 @@ func (c *conversation) greet(key string) (agent.Object, error) {
 	if err := c.peer.Call("config/read", agent.Object{}, &owner); err != nil {
 		return nil, err
 	}
-	return threadSettings(c.job, c.rules, owner.Config), nil
+	if !trusted {
+		return threadSettings(c.job, c.rules, owner.Config, repository{}), nil
+	}
+	own, err := c.readRepository()
+	return threadSettings(c.job, c.rules, owner.Config, own), err
 }
 
 // open resumes the thread or starts one, and reports which.

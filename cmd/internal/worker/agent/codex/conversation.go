@@ -129,6 +129,8 @@ func (c *conversation) hear(message rpc.Message) {
 	case "item/fileChange/requestApproval":
 		changes := c.edits[n.ItemID]
 		c.approve(message, func(ctx context.Context, _ prompt) string { return c.rules.decideEdit(ctx, changes) })
+	case "mcpServer/elicitation/request":
+		c.approveTool(message)
 	case "item/tool/requestUserInput":
 		c.fileQuestions(message)
 	default:
@@ -139,7 +141,9 @@ func (c *conversation) hear(message rpc.Message) {
 func (c *conversation) hearItem(done item, own bool) {
 	done.logEnd(c.job)
 	delete(c.edits, done.ID)
-	c.rules.network.note(done.AggregatedOutput)
+	if c.rules.sandboxed {
+		c.rules.network.note(done.AggregatedOutput)
+	}
 	switch {
 	case len(done.Questions) > 0:
 		c.fileMessage(done)

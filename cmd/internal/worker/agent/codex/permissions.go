@@ -25,6 +25,9 @@ func (r Runtime) permissionsFor(ctx context.Context, job agent.Job) (permissions
 		reach.Readable = append(reach.Readable, filepath.Dir(program))
 	}
 	sandboxed := job.Sandboxed(func() error { return trySandbox(ctx, r.Path, job.Env) })
+	if job.Plan && !sandboxed {
+		job.Permit = agent.PermitAsk // only a person can tell that a command just reads
+	}
 	return permissions{job: job, reach: reach, sandboxed: sandboxed, network: &network{verdicts: map[string]string{}}}, err
 }
 

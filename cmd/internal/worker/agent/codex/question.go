@@ -10,22 +10,10 @@ import (
 
 // fileQuestions takes the question tool that waits for a reply.
 func (c *conversation) fileQuestions(request rpc.Message) {
-	var params struct {
-		Questions []struct {
-			ID, Question string
-			Options      []struct{ Label, Description string }
-		}
-	}
+	var params struct{ Questions []agent.Choice }
 	_ = json.Unmarshal(request.Params, &params) // then there is no question, and the model is told so
-	questions := make([]agent.Question, len(params.Questions))
-	for i, asked := range params.Questions {
-		questions[i].Text = asked.Question
-		for _, option := range asked.Options {
-			questions[i].Options = append(questions[i].Options, agent.Option(option.Label, option.Description))
-		}
-	}
 	c.peer.Await(func(ctx context.Context) func() {
-		answers, outcome := agent.Object{}, c.job.File(ctx, questions)
+		answers, outcome := agent.Object{}, c.job.File(ctx, agent.Questions(params.Questions))
 		for _, asked := range params.Questions {
 			answers[asked.ID] = agent.Object{"answers": []string{outcome}}
 		}

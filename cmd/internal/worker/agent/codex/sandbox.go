@@ -47,23 +47,29 @@ func profile(reach agent.Reach, hosts map[string]string) agent.Object {
 
 // denials gives the paths to hide. None may lie above the agent's own: Codex can't
 // open such a one for reading, and would run an approved command in HOME for want
-// of the checkout. So there it hides the other entries, and other tasks' files
-// stay readable.
+// of the checkout. So there it hides the other entries, two levels deep, which
+// covers other repositories and workspaces. Tasks of the same repository stay
+// readable: they share its objects anyway, and come and go while a session runs.
 func denials(reach agent.Reach) (denied []string) {
+	own := slices.Concat(reach.Readable, reach.Writable)
 	leadsToOwn := func(path string) bool {
-		return slices.ContainsFunc(slices.Concat(reach.Readable, reach.Writable), func(own string) bool { return agent.Under(own, []string{path}) })
+		return slices.ContainsFunc(own, func(dir string) bool { return agent.Under(dir, []string{path}) })
 	}
-	for _, hidden := range reach.Hidden {
-		if !leadsToOwn(hidden) {
-			denied = append(denied, hidden)
-			continue
-		}
-		entries, _ := os.ReadDir(hidden) // then no command can list it either
-		for _, entry := range entries {
-			if path := filepath.Join(hidden, entry.Name()); entry.Type()&os.ModeSymlink == 0 && !leadsToOwn(path) {
-				denied = append(denied, path)
+	var hide func(path string, depth int)
+	hide = func(path string, depth int) {
+		if !leadsToOwn(path) {
+			denied = append(denied, path)
+		} else if depth > 0 && !agent.Under(path, own) {
+			entries, _ := os.ReadDir(path) // then no command can list it either
+			for _, entry := range entries {
+				if entry.Type()&os.ModeSymlink == 0 {
+					hide(filepath.Join(path, entry.Name()), depth-1)
+				}
 			}
 		}
+	}
+	for _, hidden := range reach.Hidden {
+		hide(hidden, 2)
 	}
 	return denied
 }

@@ -1,14 +1,16 @@
 package codex
 
 import (
+	"strconv"
+
 	"github.com/intray/intray/cmd/internal/worker/agent"
 )
 
 // serverArgs switches off what acts outside the sandbox or outlives the session.
-func serverArgs(withKey bool) []string {
-	args := []string{"app-server"}
+func serverArgs(withKey, withHooks bool) []string {
+	args := []string{"app-server", "-c", "features.hooks=" + strconv.FormatBool(withHooks)}
 	for _, feature := range []string{
-		"apps", "plugins", "hooks", "browser_use", "computer_use", "skill_mcp_dependency_install", "goals",
+		"apps", "plugins", "browser_use", "computer_use", "skill_mcp_dependency_install", "goals",
 		"memories",                     // they would carry one task's text into others
 		"shell_snapshot",               // it writes the environment, with its keys, to disk
 		"unbounded_connection_retries", // the worker decides when to try again
@@ -32,7 +34,7 @@ type ownerConfig struct {
 
 // threadSettings travels over stdin, so the session's token is in no file,
 // argument or variable.
-func threadSettings(job agent.Job, rules permissions, owner ownerConfig) agent.Object {
+func threadSettings(job agent.Job, rules permissions, owner ownerConfig, own repository) agent.Object {
 	servers := agent.Object{}
 	for name := range owner.Servers {
 		servers[name] = agent.Object{"enabled": false}
@@ -52,7 +54,7 @@ func threadSettings(job agent.Job, rules permissions, owner ownerConfig) agent.O
 		// Left alone, Codex would trust the repository and run what its settings name.
 		"projects":                 agent.Object{job.Checkout.Dir: agent.Object{"trust_level": "untrusted"}},
 		"allow_login_shell":        false, // its profile would replace the worker's PATH
-		"shell_environment_policy": agent.Object{"exclude": keys, "set": rules.env()},
+		"shell_environment_policy": agent.Object{"inherit": "all", "exclude": keys, "set": rules.env()},
 	}
 	settings := agent.Object{"cwd": job.Checkout.Dir, "developerInstructions": job.Instructions(), "approvalsReviewer": "user", "config": config}
 	if job.Model != "" {
@@ -61,6 +63,7 @@ func threadSettings(job agent.Job, rules permissions, owner ownerConfig) agent.O
 	if job.Effort != "" {
 		config["model_reasoning_effort"] = job.Effort
 	}
+	own.apply(job, config, servers)
 	rules.apply(settings, config)
 	return settings
 }
