@@ -108,7 +108,16 @@ func TestAStandingPermissionIsAnAdminsAndNeverReachesAnothersMachine(t *testing.
 	_, err := member.Answer(t.Context(), row.ID, api.NewAnswer{Offer: row.Offer.ID, Option: 3})
 	refused(t, err, http.StatusForbidden, "admin")
 
-	w.pick(w.Person("admin@example.com", servertest.Workspace, auth.RoleAdmin), row, 3)
+	admin := w.Person("admin@example.com", servertest.Workspace, auth.RoleAdmin)
+	w.answer(admin, row.ID, api.NewAnswer{Offer: row.Offer.ID, Option: 3, HoldMS: 60_000})
+	held, err := member.Standings(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, held, 1, "it is listed at once")
+	assert.Equal(t, api.VerdictPending, w.prompted(member, shared.worker).ask("npm install early", 0).Verdict)
+	row, err = admin.Undo(t.Context(), row.ID)
+	require.NoError(t, err)
+
+	w.pick(admin, row, 3)
 	assert.Equal(t, api.VerdictAllow, shared.ask("npm install left-pad", 0).Verdict)
 	assert.Equal(t, api.VerdictAllow, shared.ask("npm install right-pad", 0).Verdict)
 	shared.row("npm install x; id")

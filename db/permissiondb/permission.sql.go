@@ -50,11 +50,11 @@ func (q *Queries) StandingInsert(ctx context.Context, arg StandingInsertParams) 
 }
 
 const standingList = `-- name: StandingList :many
-SELECT s.id, s.project, s.prefix, a.by_name, a.at, s.person_id
+SELECT s.id, s.project, s.prefix, a.by_name, a.at, s.person_id, (a.due_at <= clock_timestamp())::boolean AS due
 FROM standings s
 JOIN answers a ON a.workspace_id = s.workspace_id AND a.id = s.id
 JOIN members m ON m.workspace_id = s.workspace_id AND m.person_id = s.person_id
-WHERE s.workspace_id = $1 AND a.due_at <= clock_timestamp() AND a.receipt <> 'withdrawn' AND m.role IN ('admin', 'owner')
+WHERE s.workspace_id = $1 AND a.receipt <> 'withdrawn' AND m.role IN ('admin', 'owner')
 ORDER BY s.project, s.prefix
 `
 
@@ -65,6 +65,7 @@ type StandingListRow struct {
 	ByName   string
 	At       time.Time
 	PersonID string
+	Due      bool
 }
 
 // A standing permission holds once the answer that granted it is due, unless
@@ -85,6 +86,7 @@ func (q *Queries) StandingList(ctx context.Context, workspaceID string) ([]Stand
 			&i.ByName,
 			&i.At,
 			&i.PersonID,
+			&i.Due,
 		); err != nil {
 			return nil, err
 		}

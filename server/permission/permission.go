@@ -88,7 +88,7 @@ func holds(worker auth.Principal, task *item.Item, session string, epoch int) er
 func covered(standings []permissiondb.StandingListRow, worker auth.Principal, task *item.Item, action api.Permission) bool {
 	// A verdict that is waiting must be collected, and a plan only reads.
 	return task.Decisions == nil && !task.Session.Plan && slices.ContainsFunc(standings, func(s permissiondb.StandingListRow) bool {
-		return s.Project == task.Briefed().Project && (worker.Shared || s.PersonID == worker.PersonID) && item.Covers(s.Prefix, action)
+		return s.Due && s.Project == task.Briefed().Project && (worker.Shared || s.PersonID == worker.PersonID) && item.Covers(s.Prefix, action)
 	})
 }
 
