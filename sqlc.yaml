@@ -36,5 +36,6 @@ sql:
   - { <<: *package, queries: db/fleetdb, gen: { go: { <<: *go, out: db/fleetdb } } }
   - { <<: *package, queries: db/permissiondb, gen: { go: { <<: *go, out: db/permissiondb } } }
   - { <<: *package, queries: db/redactdb, gen: { go: { <<: *go, out: db/redactdb } } }
+  - { <<: *package, queries: db/reviewdb, gen: { go: { <<: *go, out: db/reviewdb } } }
   - { <<: *package, queries: db/searchdb, gen: { go: { <<: *go, out: db/searchdb } } }
   - { <<: *package, queries: db/settingsdb, gen: { go: { <<: *go, out: db/settingsdb } } }

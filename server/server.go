@@ -19,6 +19,7 @@ import (
 	"github.com/intray/intray/server/permission"
 	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/redact"
+	"github.com/intray/intray/server/review"
 	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/server/search"
 	"github.com/intray/intray/server/settings"
@@ -45,6 +46,7 @@ type Server struct {
 	Settings    *settings.Service
 	Permissions *permission.Service
 	Redactions  *redact.Service
+	Reviews     *review.Service
 	Accounts
 	Workforce
 	Attachments
@@ -68,6 +70,7 @@ func New(config Config) *Server {
 	s.addWorkforce()
 	s.addInbox()
 	s.addAttachments()
+	s.addReviews()
 	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.Echo.GET("/readyz", func(c echo.Context) error {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
