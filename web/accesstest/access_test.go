@@ -70,7 +70,8 @@ func (n *tenant) send(c credential, method, path, body string) (status int, repl
 	if c.cookie != "" {
 		request.AddCookie(&http.Cookie{Name: auth.CookieName, Value: c.cookie})
 	}
-	response := must(n.Owner.HTTP.Transport.RoundTrip(request))
+	response, err := n.Owner.HTTP.Transport.RoundTrip(request)
+	require.NoError(n.t, err)
 	defer response.Body.Close()
 	if response.Header.Get("Content-Type") == "text/event-stream" {
 		return response.StatusCode, ""
