@@ -66,8 +66,9 @@ CREATE TABLE items (
     result       text,
     PRIMARY KEY (workspace_id, id)
 ) WITH (fillfactor = 70);
-CREATE INDEX items_live ON items (workspace_id, lane, project, priority, entered DESC) WHERE lane <> 'done';
+CREATE INDEX items_live ON items (workspace_id, lane, project, owner, priority, entered DESC) WHERE lane <> 'done';
 CREATE INDEX items_done ON items (workspace_id, entered DESC) WHERE lane = 'done';
+CREATE INDEX items_done_owned ON items (workspace_id, owner, entered DESC) WHERE lane = 'done';
 CREATE INDEX items_due ON items (workspace_id, due_at) WHERE queued AND due_at > 'epoch';
 CREATE INDEX items_wake ON items (wake_at) WHERE wake_at > 'epoch';
 CREATE INDEX items_owned ON items (workspace_id, owned_at) WHERE owned_at > 'epoch';

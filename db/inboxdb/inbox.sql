@@ -7,8 +7,8 @@ UNION ALL
 SELECT id, (state->>'title')::text AS title FROM items WHERE workspace_id = @workspace_id AND ask_print <> '' LIMIT 500;
 
 -- A shelf is one project's items of one priority, and its place is its turn in
--- the one order. The shelves are walked in turn, each over an index, until the
--- page is full.
+-- the one order. The shelves are walked in turn until the page is full. The
+-- counts say which lanes and owners have rows there, and each is read over an index.
 -- name: ItemListLive :many
 SELECT shelf.place::bigint, i.entered, i.state
 FROM (
@@ -18,28 +18,40 @@ FROM (
     ORDER BY place
 ) shelf
 CROSS JOIN LATERAL (
-    SELECT l.entered, l.state FROM unnest(@lanes::text[]) AS wanted
+    SELECT l.entered, l.state FROM lane_counts c
     CROSS JOIN LATERAL (
         SELECT entered, state FROM items
-        WHERE workspace_id = @workspace_id AND lane = wanted AND lane <> 'done'
-            AND project = shelf.slug AND items.priority = shelf.priority
+        WHERE items.workspace_id = @workspace_id AND items.lane = c.lane AND items.lane <> 'done'
+            AND items.project = c.project AND items.owner = c.owner AND items.priority = shelf.priority
             AND entered < CASE WHEN shelf.place = @place::bigint THEN @entered::bigint ELSE 9223372036854775807 END
-            AND (@owner::text = '' OR owner IN ('', @owner::text))
             AND NOT id = ANY(@moved::text[])
         ORDER BY entered DESC
         LIMIT @most::integer
     ) l
+    WHERE c.workspace_id = @workspace_id AND c.lane = ANY(@lanes::text[]) AND c.project = shelf.slug AND c.items > 0
+        AND (@owner::text = '' OR c.owner IN ('', @owner::text))
 ) i
 WHERE shelf.place >= @place::bigint
 ORDER BY shelf.place, i.entered DESC
 LIMIT @most::integer;
 
 -- name: ItemListDone :many
-SELECT entered, state FROM items
-WHERE workspace_id = @workspace_id AND lane = 'done' AND entered < @entered AND (@project::text = '' OR project = @project::text)
-    AND (@owner::text = '' OR owner IN ('', @owner::text))
-    AND NOT id = ANY(@moved::text[])
-ORDER BY entered DESC
+SELECT d.entered, d.state FROM (
+    (SELECT entered, state FROM items team
+    WHERE @owner::text = '' AND team.workspace_id = @workspace_id AND team.lane = 'done' AND team.entered < @entered
+        AND (@project::text = '' OR team.project = @project::text) AND NOT team.id = ANY(@moved::text[])
+    ORDER BY entered DESC LIMIT @most::integer)
+    UNION ALL
+    (SELECT own.entered, own.state FROM unnest(ARRAY['', @owner::text]) AS whose
+    CROSS JOIN LATERAL (
+        SELECT entered, state FROM items mine
+        WHERE mine.workspace_id = @workspace_id AND mine.lane = 'done' AND mine.owner = whose AND mine.entered < @entered
+            AND (@project::text = '' OR mine.project = @project::text) AND NOT mine.id = ANY(@moved::text[])
+        ORDER BY entered DESC LIMIT @most::integer
+    ) own
+    WHERE @owner::text <> '')
+) d
+ORDER BY d.entered DESC
 LIMIT @most::integer;
 
 -- name: LaneCountGet :one

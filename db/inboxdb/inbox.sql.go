@@ -247,19 +247,30 @@ func (q *Queries) EventSizesBefore(ctx context.Context, workspaceID string, item
 }
 
 const itemListDone = `-- name: ItemListDone :many
-SELECT entered, state FROM items
-WHERE workspace_id = $1 AND lane = 'done' AND entered < $2 AND ($3::text = '' OR project = $3::text)
-    AND ($4::text = '' OR owner IN ('', $4::text))
-    AND NOT id = ANY($5::text[])
-ORDER BY entered DESC
+SELECT d.entered, d.state FROM (
+    (SELECT entered, state FROM items team
+    WHERE $1::text = '' AND team.workspace_id = $2 AND team.lane = 'done' AND team.entered < $3
+        AND ($4::text = '' OR team.project = $4::text) AND NOT team.id = ANY($5::text[])
+    ORDER BY entered DESC LIMIT $6::integer)
+    UNION ALL
+    (SELECT own.entered, own.state FROM unnest(ARRAY['', $1::text]) AS whose
+    CROSS JOIN LATERAL (
+        SELECT entered, state FROM items mine
+        WHERE mine.workspace_id = $2 AND mine.lane = 'done' AND mine.owner = whose AND mine.entered < $3
+            AND ($4::text = '' OR mine.project = $4::text) AND NOT mine.id = ANY($5::text[])
+        ORDER BY entered DESC LIMIT $6::integer
+    ) own
+    WHERE $1::text <> '')
+) d
+ORDER BY d.entered DESC
 LIMIT $6::integer
 `
 
 type ItemListDoneParams struct {
+	Owner       string
 	WorkspaceID string
 	Entered     int64
 	Project     string
-	Owner       string
 	Moved       []string
 	Most        int
 }
@@ -271,10 +282,10 @@ type ItemListDoneRow struct {
 
 func (q *Queries) ItemListDone(ctx context.Context, arg ItemListDoneParams) ([]ItemListDoneRow, error) {
 	rows, err := q.db.Query(ctx, itemListDone,
+		arg.Owner,
 		arg.WorkspaceID,
 		arg.Entered,
 		arg.Project,
-		arg.Owner,
 		arg.Moved,
 		arg.Most,
 	)
@@ -305,32 +316,33 @@ FROM (
     ORDER BY place
 ) shelf
 CROSS JOIN LATERAL (
-    SELECT l.entered, l.state FROM unnest($3::text[]) AS wanted
+    SELECT l.entered, l.state FROM lane_counts c
     CROSS JOIN LATERAL (
         SELECT entered, state FROM items
-        WHERE workspace_id = $1 AND lane = wanted AND lane <> 'done'
-            AND project = shelf.slug AND items.priority = shelf.priority
-            AND entered < CASE WHEN shelf.place = $4::bigint THEN $5::bigint ELSE 9223372036854775807 END
-            AND ($6::text = '' OR owner IN ('', $6::text))
-            AND NOT id = ANY($7::text[])
+        WHERE items.workspace_id = $1 AND items.lane = c.lane AND items.lane <> 'done'
+            AND items.project = c.project AND items.owner = c.owner AND items.priority = shelf.priority
+            AND entered < CASE WHEN shelf.place = $3::bigint THEN $4::bigint ELSE 9223372036854775807 END
+            AND NOT id = ANY($5::text[])
         ORDER BY entered DESC
-        LIMIT $8::integer
+        LIMIT $6::integer
     ) l
+    WHERE c.workspace_id = $1 AND c.lane = ANY($7::text[]) AND c.project = shelf.slug AND c.items > 0
+        AND ($8::text = '' OR c.owner IN ('', $8::text))
 ) i
-WHERE shelf.place >= $4::bigint
+WHERE shelf.place >= $3::bigint
 ORDER BY shelf.place, i.entered DESC
-LIMIT $8::integer
+LIMIT $6::integer
 `
 
 type ItemListLiveParams struct {
 	WorkspaceID string
 	Project     string
-	Lanes       []string
 	Place       int64
 	Entered     int64
-	Owner       string
 	Moved       []string
 	Most        int
+	Lanes       []string
+	Owner       string
 }
 
 type ItemListLiveRow struct {
@@ -340,18 +352,18 @@ type ItemListLiveRow struct {
 }
 
 // A shelf is one project's items of one priority, and its place is its turn in
-// the one order. The shelves are walked in turn, each over an index, until the
-// page is full.
+// the one order. The shelves are walked in turn until the page is full. The
+// counts say which lanes and owners have rows there, and each is read over an index.
 func (q *Queries) ItemListLive(ctx context.Context, arg ItemListLiveParams) ([]ItemListLiveRow, error) {
 	rows, err := q.db.Query(ctx, itemListLive,
 		arg.WorkspaceID,
 		arg.Project,
-		arg.Lanes,
 		arg.Place,
 		arg.Entered,
-		arg.Owner,
 		arg.Moved,
 		arg.Most,
+		arg.Lanes,
+		arg.Owner,
 	)
 	if err != nil {
 		return nil, err

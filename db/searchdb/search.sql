@@ -42,16 +42,24 @@ ON CONFLICT (workspace_id, item_id) DO UPDATE SET
     seq = excluded.seq,
     words = CASE WHEN length(search_words.words) < @most::integer THEN search_words.words || excluded.words ELSE search_words.words END;
 
+-- It reads either the latest threads, or those that the index gives.
 -- name: WordsFind :many
 SELECT s.seq, i.state
 FROM (
-    SELECT item_id, seq FROM search_words
-    WHERE search_words.workspace_id = @workspace_id AND words @@ (@query::text)::tsquery AND search_words.seq < @before
+    SELECT l.item_id, l.seq FROM (
+        SELECT item_id, seq, words FROM search_words
+        WHERE search_words.workspace_id = @workspace_id AND search_words.seq < @before
+        ORDER BY seq DESC LIMIT 1000
+    ) l
+    WHERE NOT @indexed::boolean AND l.words @@ (SELECT (@query::text)::tsquery)
+    UNION ALL
+    SELECT w.item_id, w.seq FROM search_words w
+    WHERE @indexed::boolean AND w.workspace_id = @workspace_id AND w.words @@ (@query::text)::tsquery
     ORDER BY seq DESC
 ) s
 CROSS JOIN LATERAL (
     SELECT state FROM items
-    WHERE items.workspace_id = @workspace_id AND id = s.item_id
+    WHERE items.workspace_id = @workspace_id AND id = s.item_id AND s.seq < @before
         AND (@lane::text = '' OR lane = @lane::text) AND (@project::text = '' OR project = @project::text)
         AND (@owner::text = '' OR owner IN ('', @owner::text))
     LIMIT 1

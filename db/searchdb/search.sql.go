@@ -210,25 +210,33 @@ func (q *Queries) WordsDelete(ctx context.Context, workspaceID string, itemID st
 const wordsFind = `-- name: WordsFind :many
 SELECT s.seq, i.state
 FROM (
-    SELECT item_id, seq FROM search_words
-    WHERE search_words.workspace_id = $1 AND words @@ ($2::text)::tsquery AND search_words.seq < $3
+    SELECT l.item_id, l.seq FROM (
+        SELECT item_id, seq, words FROM search_words
+        WHERE search_words.workspace_id = $1 AND search_words.seq < $2
+        ORDER BY seq DESC LIMIT 1000
+    ) l
+    WHERE NOT $3::boolean AND l.words @@ (SELECT ($4::text)::tsquery)
+    UNION ALL
+    SELECT w.item_id, w.seq FROM search_words w
+    WHERE $3::boolean AND w.workspace_id = $1 AND w.words @@ ($4::text)::tsquery
     ORDER BY seq DESC
 ) s
 CROSS JOIN LATERAL (
     SELECT state FROM items
-    WHERE items.workspace_id = $1 AND id = s.item_id
-        AND ($4::text = '' OR lane = $4::text) AND ($5::text = '' OR project = $5::text)
-        AND ($6::text = '' OR owner IN ('', $6::text))
+    WHERE items.workspace_id = $1 AND id = s.item_id AND s.seq < $2
+        AND ($5::text = '' OR lane = $5::text) AND ($6::text = '' OR project = $6::text)
+        AND ($7::text = '' OR owner IN ('', $7::text))
     LIMIT 1
 ) i
 ORDER BY s.seq DESC
-LIMIT $7::integer
+LIMIT $8::integer
 `
 
 type WordsFindParams struct {
 	WorkspaceID string
-	Query       string
 	Before      int64
+	Indexed     bool
+	Query       string
 	Lane        string
 	Project     string
 	Owner       string
@@ -240,11 +248,13 @@ type WordsFindRow struct {
 	State []byte
 }
 
+// It reads either the latest threads, or those that the index gives.
 func (q *Queries) WordsFind(ctx context.Context, arg WordsFindParams) ([]WordsFindRow, error) {
 	rows, err := q.db.Query(ctx, wordsFind,
 		arg.WorkspaceID,
-		arg.Query,
 		arg.Before,
+		arg.Indexed,
+		arg.Query,
 		arg.Lane,
 		arg.Project,
 		arg.Owner,

@@ -47,10 +47,15 @@ func (x *Index) Find(ctx context.Context, workspaceID string, q Query) ([]search
 	if err := x.CatchUp(ctx, workspaceID); err != nil {
 		return nil, err
 	}
-	matches, err := searchdb.New(planEach{x.Pool}).WordsFind(ctx, searchdb.WordsFindParams{
+	params := searchdb.WordsFindParams{
 		WorkspaceID: workspaceID, Query: strings.Join(terms, " & "),
 		Lane: string(q.Lane), Project: q.Project, Owner: q.Owner, Before: q.Before, Most: q.Most,
-	})
+	}
+	// Common words fill the page from the latest threads. For rare ones the index is quicker.
+	matches, err := searchdb.New(planEach{x.Pool}).WordsFind(ctx, params)
+	if params.Indexed = true; err == nil && len(matches) < q.Most {
+		matches, err = searchdb.New(planEach{x.Pool}).WordsFind(ctx, params)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("search: %w", err)
 	}
@@ -60,8 +65,7 @@ func (x *Index) Find(ctx context.Context, workspaceID string, q Query) ([]search
 // lexeme marks a word with its workspace, so that a search walks only its own part of the index.
 func lexeme(workspaceID, word string) string { return workspaceID[:5] + word }
 
-// planEach has each query planned for its own words: a rare one is best found
-// through the index, and a common one by reading from the newest thread.
+// planEach has each query planned for its own words and filters.
 type planEach struct{ *pgxpool.Pool }
 
 func (p planEach) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
