@@ -70,6 +70,11 @@ func (v visit) everywhere() (err error) {
 		if l.Page, err = v.srv.Inbox.List(v.ctx, who, api.ListQuery{Lane: api.LaneInbox, Scope: l.Scope}); err != nil {
 			return err
 		}
+		projects, err := v.srv.Projects.List(v.ctx, who)
+		if err != nil {
+			return err
+		}
+		l.Projects = projects.Projects
 	}
 	return render(v, http.StatusOK, view.Together(v.bareFrame(v.who), inboxes))
 }

@@ -1,12 +1,17 @@
 package web_test
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"testing"
+	"time"
 
 	"github.com/labstack/echo/v4"
+	"github.com/stretchr/testify/require"
 )
 
 // proxy stands between the browser and the server, and can fail as a real one does.
@@ -17,6 +22,8 @@ type proxy struct {
 	streams []context.CancelFunc
 	slow    chan struct{} // if set, the reply to a sign-out waits to hear of two refreshes
 	open    int           // streams
+	stalled string        // as blocked, for the one request that is to wait
+	gate    chan struct{} // it sends when it has arrived, and goes on when this is closed
 }
 
 // Requests that a test may block.
@@ -34,7 +41,7 @@ func (p *proxy) pass(next echo.HandlerFunc) echo.HandlerFunc {
 		c.SetRequest(r.WithContext(ctx))
 
 		p.mu.Lock()
-		blocked := p.blocked != "" && r.Header.Get("Authorization") == "" && strings.HasPrefix(r.Method+" "+r.URL.Path, p.blocked)
+		blocked := matches(r, p.blocked)
 		if strings.HasSuffix(r.URL.Path, "/stream") {
 			p.streams = append(p.streams, cancel)
 			p.open++
@@ -43,13 +50,45 @@ func (p *proxy) pass(next echo.HandlerFunc) echo.HandlerFunc {
 				c.Response().Writer = holder{c.Response().Writer}
 			}
 		}
+		var gate chan struct{}
+		if matches(r, p.stalled) {
+			gate, p.stalled = p.gate, ""
+		}
 		p.mu.Unlock()
+		if gate != nil {
+			body, _ := io.ReadAll(r.Body) // only then does the server notice a browser hanging up
+			c.Request().Body = io.NopCloser(bytes.NewReader(body))
+			gate <- struct{}{}
+			<-gate
+		}
 		if blocked {
 			return c.NoContent(http.StatusBadGateway)
 		}
 		defer p.delay(r)
 		return next(c)
 	}
+}
+
+func matches(r *http.Request, requests string) bool {
+	return requests != "" && r.Header.Get("Authorization") == "" && strings.HasPrefix(r.Method+" "+r.URL.Path, requests)
+}
+
+// stall holds up the first of these requests, which cause brings about, until it is released.
+func (p *proxy) stall(t *testing.T, requests string, cause func()) (release func()) {
+	t.Helper()
+	gate := make(chan struct{})
+	p.mu.Lock()
+	p.stalled, p.gate = requests, gate
+	p.mu.Unlock()
+	cause()
+	select {
+	case <-gate:
+	case <-time.After(time.Minute):
+		require.FailNow(t, "The request never came.", requests)
+	}
+	release = sync.OnceFunc(func() { close(gate) })
+	t.Cleanup(release)
+	return release
 }
 
 // block answers 502 to these requests of a browser's, and to no others.

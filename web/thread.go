@@ -36,7 +36,7 @@ func (v visit) thread() (err error) {
 	if t.Item, err = v.srv.Inbox.Get(v.ctx, v.who, v.Param("id")); err != nil {
 		return err
 	}
-	for _, add := range []func(*view.Thread) error{v.addRelated, v.addLog, v.addFiles, v.addPreview} {
+	for _, add := range []func(*view.Thread) error{v.addRelated, v.addLog, v.addFiles, v.addPreview, v.addReview} {
 		if err := add(&t); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (v visit) addRelated(t *view.Thread) error {
 		if err != nil {
 			return err
 		}
-		t.Parent = &parent.Row
+		t.Parent = &parent
 	}
 	awaited := slices.Concat(t.Item.Asks, t.Item.After)
 	for _, id := range awaited[:min(len(awaited), threadRelated)] {

@@ -187,6 +187,7 @@ func TestAPermissionRequestShowsItsWholeAction(t *testing.T) {
 		_, err := s.worker.Permit(t.Context(), claim.ID, api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: action, Command: true}})
 		require.NoError(t, err)
 		s.show(tab, "/items/"+task.ID)
+		tab.See(".facts", "Waits for permission")
 		tab.Click(".awaited a:last-child")
 		tab.See(".request", "Bash")
 	}

@@ -2,11 +2,13 @@ package web_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -163,6 +165,8 @@ func TestAPermissionIsPickedOnlyWhereAllOfItShows(t *testing.T) {
 	}
 	assert.Equal(t, api.VerdictAllow, short())
 	assert.Len(t, shownTitles(tab), 2)
+	s.show(tab, "/working")
+	tab.See(".row .progress", "Needs an answer")
 }
 
 func TestKeysAreQuietWhileTyping(t *testing.T) {
@@ -183,6 +187,22 @@ func TestKeysAreQuietWhileTyping(t *testing.T) {
 	tab.Press("z")
 	tab.See(".receipt", "Withdrawn")
 	tab.See(".picker", "Ship it")
+}
+
+func TestKeysSuitTheKeyboard(t *testing.T) {
+	s := start(t)
+	_, _ = s.ask("Second"), s.ask("First")
+	tab := s.browse()
+	hint := `getComputedStyle(document.querySelector("#to-palette kbd"), "::before").content`
+	assert.Contains(t, browsertest.Eval[string](tab, hint), map[bool]string{true: "⌘", false: "Ctrl"}[runtime.GOOS == "darwin"])
+	tab.Do(browsertest.Command(emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Mozilla/5.0 (Macintosh)"}))
+	s.show(tab, "")
+	assert.Contains(t, browsertest.Eval[string](tab, hint), "⌘")
+
+	tab.Do(browsertest.Command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "о", Code: "KeyJ"})) // a Russian layout
+	tab.See(selected, "Second")
+	tab.Press("?")
+	tab.See("#help", "⌘ K")
 }
 
 func TestADoubleClickPicksOnce(t *testing.T) {

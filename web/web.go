@@ -42,6 +42,7 @@ func Mount(srv *server.Server) {
 	s.addListPages()
 	s.addAccountPages()
 	s.addThreadPages()
+	s.addReviewPages()
 	s.addFleetPages()
 }
 

@@ -3,12 +3,14 @@ package browsertest
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
 )
 
 // Keys that have no character of their own.
@@ -26,10 +28,14 @@ func (tab *Tab) SignIn(link string) {
 	tab.Live()
 }
 
-// Visit loads a URL.
+// Visit loads a URL. The page that it leaves may cut it short once, by going somewhere itself.
 func (tab *Tab) Visit(url string) {
 	tab.t.Helper()
-	tab.Do(chromedp.Navigate(url))
+	_, err := run(tab, chromedp.Navigate(url))
+	if err != nil && strings.Contains(err.Error(), "net::ERR_ABORTED") {
+		_, err = run(tab, chromedp.Navigate(url))
+	}
+	require.NoError(tab.t, err)
 }
 
 // Press presses each of the keys in turn, wherever the focus is.

@@ -15,6 +15,9 @@ locate();
 
 const TIMEOUT_MS = 30_000;
 
+/** A write this short outlives its tab. Browsers refuse such requests once 64 KiB of them are under way. */
+const KEEPALIVE_CHARS = 1000;
+
 /**
  * Makes a call and gives the reply. A failure's message is fit to show.
  * @param {"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} method
@@ -25,10 +28,12 @@ const TIMEOUT_MS = 30_000;
  */
 export async function send(method, url, body, headers) {
   const isFile = body instanceof Blob;
+  const json = JSON.stringify(body);
   const response = await fetch(url, {
     method,
     headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json", Accept: "application/json", ...headers },
-    body: isFile ? body : JSON.stringify(body),
+    body: isFile ? body : json,
+    keepalive: method !== "GET" && !isFile && (json ?? "").length < KEEPALIVE_CHARS,
     signal: isFile ? null : AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {
     throw new Error(`The server didn't answer${method === "GET" ? "" : ", so this may not have been saved"}.`);

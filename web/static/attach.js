@@ -114,6 +114,6 @@ async function deleteFile({ file, name }) {
 
 addCommands({
   attach: { help: "Attach a file", when: () => find("#attach"), run: () => find("#attach")?.click() },
-  hideFile: { keys: ["Escape"], when: () => find("#preview"), run: hideFile },
+  hideFile: { keys: ["Escape"], when: () => find(".preview"), run: hideFile },
   deleteFile: { run: deleteFile },
 });

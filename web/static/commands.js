@@ -20,5 +20,9 @@ export const addCommands = (more) => Object.assign(commands, more);
 /** @param {Command} command */
 export const applies = ({ when }) => !when || Boolean(when());
 
+/** What this machine calls the key that is Mod in the table. */
+export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
+document.documentElement.style.setProperty("--mod", `"${MOD}"`);
+
 /** @param {Command} command */
 export const keyLabel = ({ keys, label }) => label ?? keys?.[0];

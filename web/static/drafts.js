@@ -48,10 +48,16 @@ export function keepDrafts() {
   });
 }
 
-/** @param {HTMLFormElement} form One whose text has been sent. */
-export function discardDraft(form) {
-  for (const box of form.querySelectorAll("textarea")) {
-    keep(box.id, "");
-    box.value = "";
-  }
+/**
+ * Takes a text that has been sent out of its box, and gives what has been typed there since.
+ * @param {string} id The box's, which may be off the screen by now.
+ * @param {string} sent
+ */
+export function discardDraft(id, sent) {
+  const box = document.querySelector(`textarea[id="${id}"]`);
+  const draft = box instanceof HTMLTextAreaElement ? box.value : recall(id);
+  const rest = draft.startsWith(sent) ? draft.slice(sent.length).trimStart() : draft;
+  keep(id, rest);
+  if (box instanceof HTMLTextAreaElement) box.value = rest;
+  return rest;
 }

@@ -32,12 +32,22 @@ function onKey(event) {
   if (event.key === "Escape" && closeMenus()) return;
   if (!chord && (field || (event.key === "Enter" && around(event, "a, button, summary")))) return;
 
-  const key = chord ? `Mod+${event.key}` : event.key;
+  const key = chord ? `Mod+${latin(event)}` : latin(event);
   const command = Object.values(commands).findLast((command) => command.keys?.includes(key) && applies(command));
   if (!command) return;
   event.preventDefault();
   // Between pages, a key was meant for something that isn't on screen yet.
   if (!isVisiting() && (command.repeats || !event.repeat)) command.run({ option: event.key });
+}
+
+/**
+ * Gives the key, or for a letter of another script the Latin one in its place on the keyboard.
+ * @param {KeyboardEvent} event
+ */
+function latin({ key, code, shiftKey }) {
+  const letter = /^Key(.)$/.exec(code)?.[1];
+  if (!letter || !/^(?!\p{Script=Latin})\p{L}$/u.test(key)) return key;
+  return shiftKey ? letter : letter.toLowerCase();
 }
 
 /**

@@ -1,7 +1,7 @@
 // The ways to every command and place: the palette's first page, and the help.
 
 import { workspace } from "./api.js";
-import { addCommands, applies, commands, keyLabel } from "./commands.js";
+import { addCommands, applies, commands, keyLabel, MOD } from "./commands.js";
 import { make, must } from "./dom.js";
 import { go } from "./page.js";
 import { choose, matching } from "./palette.js";
@@ -13,7 +13,7 @@ import { say } from "./toast.js";
 const YEAR_S = 365 * 24 * 60 * 60;
 
 /** How the palette and the help begin: moving, deciding, editing, then the rest. */
-const ORDER = `next previous open back pick reply comment later wake close undo stop retry start
+const ORDER = `next previous open back pick reply comment later wake close undo stop retry start diff diffSince
   assign priority move startAt waitFor tick tickAll compose search goTo palette`.split(/\s+/);
 
 const described = () => [...new Set([...ORDER, ...Object.keys(commands)])].map((name) => commands[name]).filter((command) => command?.help);
@@ -65,7 +65,7 @@ function showHelp() {
 
 addCommands({
   goTo: { keys: ["g"], help: "Go to…", keyOnly: true, run: () => choose("Go to", "A lane, project or workspace", (text) => matching(destinations(), text)) },
-  palette: { keys: ["Mod+k"], label: "Ctrl K", help: "All commands", keyOnly: true, run: showPalette },
+  palette: { keys: ["Mod+k"], label: `${MOD} K`, help: "All commands", keyOnly: true, run: showPalette },
   theme: { help: "Change the theme…", run: chooseTheme },
   help: { keys: ["?"], help: "Show the keys", run: showHelp },
 });

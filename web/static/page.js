@@ -17,8 +17,8 @@ let shown = location.pathname + location.search;
 /** @type {Promise<void> | null} */
 let visiting = null;
 let refreshing = Promise.resolve(true);
-/** A plain form is on its way to another page. It may end the person's access to this one. */
-let submitting = false;
+/** The browser is on its way to another page. A refresh that is refused must not cut that short. */
+let departing = false;
 
 /** @param {(paint: Paint) => void} listener Called for the first page and after each change. */
 export function onPaint(listener) {
@@ -75,7 +75,10 @@ async function load(url, arrived, beforePaint) {
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
     const refused = [401, 403, 404, 422].includes(response.status);
-    if (refused && (arrived || !submitting)) return location.assign(url); // that page explains
+    if (refused && (arrived || !departing)) {
+      departing = true;
+      return location.assign(url); // that page explains
+    }
     if (!response.ok) throw new Error(response.statusText);
     const text = await response.text();
     beforePaint();
@@ -117,10 +120,10 @@ export function followLinks() {
     visit(link.pathname + link.search);
   });
   addEventListener("submit", (event) => {
-    submitting ||= !event.defaultPrevented;
+    departing ||= !event.defaultPrevented;
   });
   addEventListener("pageshow", () => {
-    submitting = false;
+    departing = false;
   });
   addEventListener("popstate", () => visit(location.pathname + location.search, { remember: false }));
 }

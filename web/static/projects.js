@@ -6,6 +6,13 @@ import { refresh, visit } from "./page.js";
 import { preferProject } from "./setup.js";
 import { say } from "./toast.js";
 
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+function read({ value, dataset }) {
+  if ("words" in dataset) return value.match(/[^\s,]+/g) ?? [];
+  if ("lines" in dataset) return value.match(/\S(.*\S)?/g) ?? [];
+  return value.trim();
+}
+
 /**
  * Gives only the fields that were edited, so that a teammate's change to another one stands.
  * @param {HTMLFormElement} form
@@ -19,8 +26,7 @@ function edited(form) {
     } else if (field instanceof HTMLInputElement && field.type === "checkbox") {
       if (field.checked !== field.defaultChecked) fields[field.name] = field.checked;
     } else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
-      const text = field.value.trim();
-      if (field.value !== field.defaultValue) fields[field.name] = "words" in field.dataset ? (text.match(/[^\s,]+/g) ?? []) : text;
+      if (field.value !== field.defaultValue) fields[field.name] = read(field);
     }
   }
   return fields;

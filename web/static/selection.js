@@ -134,11 +134,16 @@ export function restore(id) {
 }
 
 /**
- * Selects a row, if the list has it.
+ * Selects a row that is about to come back, so that keys meant for it land on no other.
  * @param {string} id
+ * @returns {() => void} Call it once the row is back, or won't be.
  */
-export function jumpTo(id) {
-  if (rowOf(id)) focusRow(id);
+export function expect(id) {
+  const before = list.selected;
+  if (!thread()) select(id);
+  return () => {
+    if (list.selected === id && !thread()) focusRow([id, before].find(rowOf) ?? nearest());
+  };
 }
 
 const steps = { repeats: true, keyOnly: true, when: () => find("#rows, .thread") };

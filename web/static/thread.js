@@ -16,10 +16,34 @@ import { decide, remember } from "./undo.js";
 
 /** @param {"reply" | "comment"} kind */
 async function startWriting(kind) {
-  await open();
-  if (!find("#reply")) return;
+  const typed = await typedDuring(open());
+  const box = find("#reply textarea");
+  if (!(box instanceof HTMLTextAreaElement)) return;
   aim(kind);
-  find("#reply textarea")?.focus();
+  box.focus();
+  box.setRangeText(typed, box.selectionEnd, box.selectionEnd, "end");
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/**
+ * Collects what is typed while the box that it is meant for is on its way.
+ * @param {Promise<unknown>} wait
+ */
+async function typedDuring(wait) {
+  /** @type {string[]} */
+  const typed = [];
+  const collect = (/** @type {KeyboardEvent} */ event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    if (event.key === "Backspace") typed.pop();
+    else if (event.key === "Enter") typed.push("\n");
+    else if ([...event.key].length === 1) typed.push(event.key);
+    else return;
+    event.preventDefault();
+  };
+  addEventListener("keydown", collect, { capture: true });
+  await wait;
+  removeEventListener("keydown", collect, { capture: true });
+  return typed.join("");
 }
 
 /**
@@ -31,7 +55,8 @@ async function reply(form, button) {
   const url = `${apiRoot}/items/${id}`;
   const isComment = (button ?? form.querySelector(".primary"))?.id === "send-comment";
   await uploads();
-  const text = new FormData(form).get("text");
+  const box = /** @type {HTMLTextAreaElement} */ (form.elements.namedItem("text"));
+  const text = box.value;
   if (isComment) {
     const { mentioned } = await send("POST", `${url}/comments`, { text });
     say(mentioned.length ? "Commented. It is in their inbox now." : "Commented");
@@ -41,8 +66,8 @@ async function reply(form, button) {
     await write;
     say("Reply sent", { undoable: true });
   }
-  discardDraft(form);
-  find("main")?.focus({ preventScroll: true });
+  // Whoever is typing by now keeps the focus, or their letters would become commands.
+  if (!discardDraft(box.id, text) && form.contains(document.activeElement)) find("main")?.focus({ preventScroll: true });
   await refresh();
 }
 
@@ -71,11 +96,13 @@ function startRedacting({ seq }) {
 async function redact(form, button) {
   const whole = button?.id === "redact-message";
   const what = whole ? { seq: Number(form.dataset.seq) } : { text: must("#redact-text", HTMLInputElement).value.trim() };
-  const { items } = await send("POST", `${apiRoot}/redactions`, what);
-  if (items === 0) throw new Error("No item holds exactly that text. Check it, or remove the whole message.");
+  const { items, files, diffs } = await send("POST", `${apiRoot}/redactions`, what);
+  const some = (/** @type {number} */ count, /** @type {string} */ noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+  const done = [items && `Removed from ${some(items, "item")}.`, diffs && "Removed from diffs.", files && `Deleted ${some(files, "file")}.`].filter(Boolean);
+  if (done.length === 0) throw new Error("No item, file or diff holds exactly that text. Check it, or remove the whole message.");
   form.reset();
   form.closest("dialog")?.close();
-  say(`Removed from ${items} ${items === 1 ? "item" : "items"}`);
+  say(done.join(" "));
   await refresh();
 }
 

@@ -61,8 +61,12 @@ export function watchOffers() {
 function pick({ option }) {
   const item = current();
   if (item?.querySelector(".unread")) return open();
-  const text = item?.querySelector(`.picker [data-option="${option}"] .option-text`)?.textContent;
+  const button = item?.querySelector(`.picker [data-option="${option}"]`);
+  const text = button?.querySelector(".option-text")?.textContent;
   if (!item || !text) return;
+  if (button?.matches(":disabled")) return say("The agent is still at work, so there is nothing to merge yet.");
+  // A diff or a file can cover the whole of a narrow screen.
+  if (!button?.checkVisibility()) return say("Press Esc to see the options, then pick.");
   const meant = seen.offer;
   seen = onScreen();
   if (seen.offer !== meant) return say("The options have changed. Read them, then pick again.");

@@ -4,7 +4,7 @@ import { apiRoot, explain, send } from "./api.js";
 import { addCommands } from "./commands.js";
 import { refreshSoon } from "./live.js";
 import { refresh } from "./page.js";
-import { dismiss, jumpTo, restore, settle } from "./selection.js";
+import { dismiss, expect, restore, settle } from "./selection.js";
 import { untick } from "./ticks.js";
 import { say } from "./toast.js";
 
@@ -47,6 +47,22 @@ export async function undoable(url, write) {
  */
 export const remember = (id, write) => record([{ id, reversal: undoable(`${apiRoot}/items/${id}`, write) }]);
 
+/** @type {Map<string, Promise<Reversal>>} The last write to each item that has one under way. */
+const underWay = new Map();
+
+/**
+ * Sends an item's writes in order, since requests may overtake each other.
+ * @param {string} id
+ * @param {() => Promise<Reversal>} write
+ */
+function inTurn(id, write) {
+  const turn = underWay.get(id)?.then(write, write) ?? write();
+  const leave = () => underWay.get(id) === turn && underWay.delete(id);
+  underWay.set(id, turn);
+  turn.then(leave, leave);
+  return turn;
+}
+
 /**
  * Writes to each item without making the person wait. A refused row is put back, with the reason.
  * @param {Target[]} items
@@ -56,7 +72,7 @@ export const remember = (id, write) => record([{ id, reversal: undoable(`${apiRo
  */
 export async function decide(items, news, write, { leave = true } = {}) {
   if (items.length === 0) return;
-  const writes = items.map((item) => ({ ...item, reversal: write(item) }));
+  const writes = items.map((item) => ({ ...item, reversal: inTurn(item.id, () => write(item)) }));
   record(writes);
   untick();
   if (leave) dismiss(items.map(({ id }) => id));
@@ -88,13 +104,12 @@ async function takeBack(decision) {
   await refresh();
   const failure = undone.find((undo) => undo.status === "rejected");
   if (failure) return say(explain(failure.reason), { failed: true });
-  jumpTo(decision[0].id);
   say(undone.find((undo) => undo.status === "fulfilled")?.value ?? "Undone");
 }
 
 function undo() {
   const last = decisions.pop();
-  if (last) undoing = undoing.then(() => takeBack(last));
+  if (last) undoing = undoing.then(() => takeBack(last)).then(expect(last[0].id));
 }
 
 addCommands({ undo: { keys: ["z"], help: "Undo", when: () => decisions.length, run: undo } });

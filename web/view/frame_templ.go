@@ -454,7 +454,7 @@ func news() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<aside class=\"news\" aria-label=\"Notices\"><div role=\"status\"><p id=\"reconnecting\" hidden>Reconnecting…</p><div id=\"toast\" hidden><span id=\"toast-text\"></span> <button id=\"toast-undo\" data-do=\"undo\">Undo <kbd>z</kbd></button></div></div><div id=\"bulk\" hidden><strong id=\"bulk-count\" role=\"status\"></strong> <button class=\"button quiet\" data-do=\"later\">Later <kbd>l</kbd></button> <button class=\"button quiet\" data-do=\"close\">Close <kbd>e</kbd></button> <button class=\"button quiet\" data-do=\"palette\">More <kbd>Ctrl K</kbd></button> <button class=\"button quiet\" data-do=\"untick\">Clear <kbd>Esc</kbd></button></div></aside>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<aside class=\"news\" aria-label=\"Notices\"><div role=\"status\"><p id=\"reconnecting\" hidden>Reconnecting…</p><div id=\"toast\" hidden><span id=\"toast-text\"></span> <button id=\"toast-undo\" data-do=\"undo\">Undo <kbd>z</kbd></button></div></div><div id=\"bulk\" hidden><strong id=\"bulk-count\" role=\"status\"></strong> <button class=\"button quiet\" data-do=\"later\">Later <kbd>l</kbd></button> <button class=\"button quiet\" data-do=\"close\">Close <kbd>e</kbd></button> <button class=\"button quiet\" data-do=\"palette\">More <kbd class=\"mod\">K</kbd></button> <button class=\"button quiet\" data-do=\"untick\">Clear <kbd>Esc</kbd></button></div></aside>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -48,10 +48,14 @@ func (f Frame) moves(row api.Row) (moves []string) {
 func (f Frame) offers(row api.Row, move string) bool { return slices.Contains(f.moves(row), move) }
 
 // progress says what an item is doing or waiting for, if that is more than its lane says.
-func progress(row api.Row) string {
+func (f Frame) progress(row api.Row) string {
 	switch {
+	case row.TakenBy != "":
+		return f.handling(row)
 	case row.Reason != "":
 		return row.Reason
+	case row.Session == api.StateRunning && len(row.Asks) > 0:
+		return strings.TrimSuffix("Needs an answer · "+row.Doing, " · ")
 	case row.Session == api.StateRunning:
 		return cmp.Or(row.Doing, "Running")
 	case row.Session == api.StateQueued:

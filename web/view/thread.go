@@ -21,11 +21,12 @@ const (
 type Thread struct {
 	Frame
 	Item     api.Item
-	Parent   *api.Row
+	Parent   *api.Item
 	Awaited  []api.Row // its open asks, and the items that it starts after
 	Offered  Offered
 	Files    []File
 	Preview  *Preview
+	Review   Review
 	Cursor   string // empty on the newest page
 	Events   api.Events
 	Sessions []api.Session
@@ -119,6 +120,10 @@ func (t Thread) state() string {
 	switch item := t.Item; {
 	case item.Failed:
 		return "Failed"
+	case item.TakenBy != "":
+		return t.handling(item.Row)
+	case slices.ContainsFunc(t.Awaited, func(ask api.Row) bool { return ask.Permission != nil }):
+		return "Waits for permission"
 	case item.Session == api.StateRunning && item.Lane == api.LaneWorking:
 		return cmp.Or(item.Reason, "Running")
 	case item.Reason != "":
@@ -139,15 +144,10 @@ func (t Thread) state() string {
 
 // memberName names an owner.
 func (t Thread) memberName(id string) string {
-	for _, member := range t.Members {
-		if member.ID == id {
-			return member.Name
-		}
-	}
 	if id == "" {
 		return "The team"
 	}
-	return "A former member"
+	return cmp.Or(t.Frame.memberName(id), "A former member")
 }
 
 // mention gives the shortest @name that is the member's alone.

@@ -64,15 +64,6 @@ func (t Thread) linkable() []markdown.File {
 	return files
 }
 
-// attachTo gives the item that takes what a person attaches here. An ask's go
-// to its task, where the agent and both threads find them.
-func (t Thread) attachTo() string {
-	if t.Parent != nil && t.Item.Kind != api.KindTask {
-		return t.Parent.ID
-	}
-	return t.Item.ID
-}
-
 func fileSize(bytes int64) string {
 	switch {
 	case bytes < 1<<10:
