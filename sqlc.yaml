@@ -32,6 +32,7 @@ sql:
   - { <<: *package, queries: db/streamdb, gen: { go: { <<: *go, out: db/streamdb } } }
   - { <<: *package, queries: db/briefdb, gen: { go: { <<: *go, out: db/briefdb } } }
   - { <<: *package, queries: db/checkpointdb, gen: { go: { <<: *go, out: db/checkpointdb } } }
+  - { <<: *package, queries: db/erranddb, gen: { go: { <<: *go, out: db/erranddb } } }
   - { <<: *package, queries: db/filedb, gen: { go: { <<: *go, out: db/filedb } } }
   - { <<: *package, queries: db/fleetdb, gen: { go: { <<: *go, out: db/fleetdb } } }
   - { <<: *package, queries: db/permissiondb, gen: { go: { <<: *go, out: db/permissiondb } } }

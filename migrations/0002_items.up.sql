@@ -51,6 +51,7 @@ CREATE TABLE items (
     priority     smallint NOT NULL, -- 0 is urgent
     queued       boolean NOT NULL,
     answered     boolean NOT NULL,
+    errand       boolean NOT NULL DEFAULT false, -- it has a preview, or a pull request to watch
     lane         text COLLATE "C" NOT NULL,
     project      text COLLATE "C" NOT NULL,
     owner        text COLLATE "C" NOT NULL,
@@ -72,6 +73,7 @@ CREATE INDEX items_done_owned ON items (workspace_id, owner, entered DESC) WHERE
 CREATE INDEX items_due ON items (workspace_id, due_at) WHERE queued AND due_at > 'epoch';
 CREATE INDEX items_wake ON items (wake_at) WHERE wake_at > 'epoch';
 CREATE INDEX items_owned ON items (workspace_id, owned_at) WHERE owned_at > 'epoch';
+CREATE INDEX items_errand ON items (workspace_id, born) WHERE errand;
 CREATE INDEX items_key ON items (workspace_id, open_key) WHERE open_key <> '';
 CREATE INDEX items_ask ON items (workspace_id, ask_print) WHERE ask_print <> '';
 

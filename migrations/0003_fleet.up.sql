@@ -17,6 +17,7 @@ CREATE TABLE sessions (
     worked       interval NOT NULL DEFAULT '0', -- up to metered_at, less any time that its worker was away
     metered_at   timestamptz,
     capped       boolean NOT NULL DEFAULT false, -- a cap stopped the task here, so later sessions count afresh
+    reported     boolean NOT NULL DEFAULT false, -- it was stopped, and its worker has since said its last
     PRIMARY KEY (workspace_id, item_id, epoch)
 ) WITH (fillfactor = 80);
 CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
@@ -54,6 +55,16 @@ CREATE TABLE workers (
 );
 CREATE INDEX workers_workspace ON workers (workspace_id);
 
+-- The commands to which a worker's owner has agreed, for each project.
+CREATE TABLE consents (
+    workspace_id text COLLATE "C" NOT NULL,
+    worker_id    text COLLATE "C" NOT NULL REFERENCES workers ON DELETE CASCADE,
+    project      text COLLATE "C" NOT NULL,
+    digest       text NOT NULL, -- empty once it is taken back
+    PRIMARY KEY (worker_id, project)
+);
+CREATE INDEX consents_workspace ON consents (workspace_id);
+
 -- A workspace with no row here has the defaults.
 CREATE TABLE fleets (
     workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
@@ -63,7 +74,7 @@ CREATE TABLE fleets (
     sessions     bigint NOT NULL DEFAULT 0             -- claimed since then
 ) WITH (fillfactor = 20);
 
--- Pauses, rests, tripped breakers and reached daily caps.
+-- Pauses, rests, tripped breakers, failed set-ups and reached daily caps.
 CREATE TABLE holds (
     workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     kind         text COLLATE "C" NOT NULL,
@@ -88,15 +99,17 @@ CREATE TABLE checkpoints (
     workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     id           text COLLATE "C" NOT NULL,
     item_id      text COLLATE "C",
+    kept_for     text COLLATE "C", -- in place of item_id: the task in which a teammate's commits replaced it
     epoch        integer NOT NULL,
     base         text NOT NULL,
     commit       text NOT NULL,
     size         bigint NOT NULL DEFAULT 0,
     at           timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (workspace_id, id),
-    UNIQUE (workspace_id, item_id)
+    UNIQUE (workspace_id, item_id),
+    UNIQUE (workspace_id, kept_for)
 );
-CREATE INDEX checkpoints_unfinished ON checkpoints (at) WHERE item_id IS NULL;
+CREATE INDEX checkpoints_unfinished ON checkpoints (at) WHERE item_id IS NULL AND kept_for IS NULL;
 
 CREATE TABLE checkpoint_chunks (
     workspace_id  text COLLATE "C" NOT NULL,

@@ -104,7 +104,7 @@ func TestAStandingPermissionIsAnAdminsAndNeverReachesAnothersMachine(t *testing.
 	member := w.teammate()
 	shared := w.prompted(member, w.Token(w.Owner, api.NewToken{Kind: "worker", Shared: true}))
 	row := shared.row("npm install left-pad")
-	assert.Equal(t, "Always allow “npm install …” in app", row.Offer.Options[2].Text)
+	assert.Equal(t, "Always allow “npm install …” in app, with no sandbox", row.Offer.Options[2].Text)
 	_, err := member.Answer(t.Context(), row.ID, api.NewAnswer{Offer: row.Offer.ID, Option: 3})
 	refused(t, err, http.StatusForbidden, "admin")
 

@@ -1,8 +1,8 @@
 -- name: CheckpointBegin :exec
-INSERT INTO checkpoints (workspace_id, id, epoch, base, commit) VALUES (@workspace_id, @id, @epoch, @base, @commit);
+INSERT INTO checkpoints (workspace_id, id, epoch, base, commit) VALUES (@workspace_id, @id, 0, @base, @commit);
 
 -- name: CheckpointFinish :exec
-UPDATE checkpoints SET item_id = @item_id::text, size = @size, at = clock_timestamp() WHERE workspace_id = @workspace_id AND id = @id;
+UPDATE checkpoints SET item_id = @item_id::text, epoch = @epoch, size = @size, at = clock_timestamp() WHERE workspace_id = @workspace_id AND id = @id;
 
 -- name: CheckpointGet :one
 SELECT id, epoch, base, commit, size, at FROM checkpoints WHERE workspace_id = @workspace_id AND item_id = @item_id::text;
@@ -10,11 +10,20 @@ SELECT id, epoch, base, commit, size, at FROM checkpoints WHERE workspace_id = @
 -- name: CheckpointDelete :exec
 DELETE FROM checkpoints WHERE workspace_id = @workspace_id AND item_id = @item_id::text;
 
+-- name: CheckpointDeleteKept :exec
+DELETE FROM checkpoints WHERE workspace_id = @workspace_id AND kept_for = @item_id::text;
+
+-- name: CheckpointKeep :exec
+UPDATE checkpoints SET kept_for = item_id, item_id = NULL WHERE workspace_id = @workspace_id AND item_id = @item_id::text;
+
+-- name: CheckpointRevert :exec
+UPDATE checkpoints SET item_id = kept_for, kept_for = NULL WHERE workspace_id = @workspace_id AND kept_for = @item_id::text;
+
 -- name: CheckpointAbandon :exec
 DELETE FROM checkpoints WHERE workspace_id = @workspace_id AND id = @id AND item_id IS NULL;
 
 -- name: CheckpointDeleteUnfinished :exec
-DELETE FROM checkpoints WHERE item_id IS NULL AND at < now() - interval '1 hour';
+DELETE FROM checkpoints WHERE item_id IS NULL AND kept_for IS NULL AND at < now() - interval '1 hour';
 
 -- name: ChunkAdd :exec
 INSERT INTO checkpoint_chunks (workspace_id, checkpoint_id, n, data) VALUES (@workspace_id, @checkpoint_id, @n, @data);
@@ -23,7 +32,7 @@ INSERT INTO checkpoint_chunks (workspace_id, checkpoint_id, n, data) VALUES (@wo
 SELECT data FROM checkpoint_chunks WHERE workspace_id = @workspace_id AND checkpoint_id = @checkpoint_id AND n = @n;
 
 -- name: SessionGet :one
-SELECT s.state, s.worker_id,
+SELECT s.state, s.worker_id, s.runtime, s.reported,
     EXISTS (SELECT FROM sessions l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch > s.epoch) AS overtaken
 FROM sessions s WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.epoch = @epoch;
 

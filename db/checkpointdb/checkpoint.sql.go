@@ -20,24 +20,15 @@ func (q *Queries) CheckpointAbandon(ctx context.Context, workspaceID string, iD 
 }
 
 const checkpointBegin = `-- name: CheckpointBegin :exec
-INSERT INTO checkpoints (workspace_id, id, epoch, base, commit) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO checkpoints (workspace_id, id, epoch, base, commit) VALUES ($1, $2, 0, $3, $4)
 `
 
-type CheckpointBeginParams struct {
-	WorkspaceID string
-	ID          string
-	Epoch       int
-	Base        string
-	Commit      string
-}
-
-func (q *Queries) CheckpointBegin(ctx context.Context, arg CheckpointBeginParams) error {
+func (q *Queries) CheckpointBegin(ctx context.Context, workspaceID string, iD string, base string, commit string) error {
 	_, err := q.db.Exec(ctx, checkpointBegin,
-		arg.WorkspaceID,
-		arg.ID,
-		arg.Epoch,
-		arg.Base,
-		arg.Commit,
+		workspaceID,
+		iD,
+		base,
+		commit,
 	)
 	return err
 }
@@ -51,8 +42,17 @@ func (q *Queries) CheckpointDelete(ctx context.Context, workspaceID string, item
 	return err
 }
 
+const checkpointDeleteKept = `-- name: CheckpointDeleteKept :exec
+DELETE FROM checkpoints WHERE workspace_id = $1 AND kept_for = $2::text
+`
+
+func (q *Queries) CheckpointDeleteKept(ctx context.Context, workspaceID string, itemID string) error {
+	_, err := q.db.Exec(ctx, checkpointDeleteKept, workspaceID, itemID)
+	return err
+}
+
 const checkpointDeleteUnfinished = `-- name: CheckpointDeleteUnfinished :exec
-DELETE FROM checkpoints WHERE item_id IS NULL AND at < now() - interval '1 hour'
+DELETE FROM checkpoints WHERE item_id IS NULL AND kept_for IS NULL AND at < now() - interval '1 hour'
 `
 
 func (q *Queries) CheckpointDeleteUnfinished(ctx context.Context) error {
@@ -61,15 +61,24 @@ func (q *Queries) CheckpointDeleteUnfinished(ctx context.Context) error {
 }
 
 const checkpointFinish = `-- name: CheckpointFinish :exec
-UPDATE checkpoints SET item_id = $1::text, size = $2, at = clock_timestamp() WHERE workspace_id = $3 AND id = $4
+UPDATE checkpoints SET item_id = $1::text, epoch = $2, size = $3, at = clock_timestamp() WHERE workspace_id = $4 AND id = $5
 `
 
-func (q *Queries) CheckpointFinish(ctx context.Context, itemID string, size int64, workspaceID string, iD string) error {
+type CheckpointFinishParams struct {
+	ItemID      string
+	Epoch       int
+	Size        int64
+	WorkspaceID string
+	ID          string
+}
+
+func (q *Queries) CheckpointFinish(ctx context.Context, arg CheckpointFinishParams) error {
 	_, err := q.db.Exec(ctx, checkpointFinish,
-		itemID,
-		size,
-		workspaceID,
-		iD,
+		arg.ItemID,
+		arg.Epoch,
+		arg.Size,
+		arg.WorkspaceID,
+		arg.ID,
 	)
 	return err
 }
@@ -101,6 +110,24 @@ func (q *Queries) CheckpointGet(ctx context.Context, workspaceID string, itemID 
 	return i, err
 }
 
+const checkpointKeep = `-- name: CheckpointKeep :exec
+UPDATE checkpoints SET kept_for = item_id, item_id = NULL WHERE workspace_id = $1 AND item_id = $2::text
+`
+
+func (q *Queries) CheckpointKeep(ctx context.Context, workspaceID string, itemID string) error {
+	_, err := q.db.Exec(ctx, checkpointKeep, workspaceID, itemID)
+	return err
+}
+
+const checkpointRevert = `-- name: CheckpointRevert :exec
+UPDATE checkpoints SET item_id = kept_for, kept_for = NULL WHERE workspace_id = $1 AND kept_for = $2::text
+`
+
+func (q *Queries) CheckpointRevert(ctx context.Context, workspaceID string, itemID string) error {
+	_, err := q.db.Exec(ctx, checkpointRevert, workspaceID, itemID)
+	return err
+}
+
 const chunkAdd = `-- name: ChunkAdd :exec
 INSERT INTO checkpoint_chunks (workspace_id, checkpoint_id, n, data) VALUES ($1, $2, $3, $4)
 `
@@ -127,7 +154,7 @@ func (q *Queries) ChunkGet(ctx context.Context, workspaceID string, checkpointID
 }
 
 const sessionGet = `-- name: SessionGet :one
-SELECT s.state, s.worker_id,
+SELECT s.state, s.worker_id, s.runtime, s.reported,
     EXISTS (SELECT FROM sessions l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id AND l.epoch > s.epoch) AS overtaken
 FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.epoch = $3
 `
@@ -135,13 +162,21 @@ FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.epoch = $3
 type SessionGetRow struct {
 	State     string
 	WorkerID  string
+	Runtime   string
+	Reported  bool
 	Overtaken bool
 }
 
 func (q *Queries) SessionGet(ctx context.Context, workspaceID string, itemID string, epoch int) (SessionGetRow, error) {
 	row := q.db.QueryRow(ctx, sessionGet, workspaceID, itemID, epoch)
 	var i SessionGetRow
-	err := row.Scan(&i.State, &i.WorkerID, &i.Overtaken)
+	err := row.Scan(
+		&i.State,
+		&i.WorkerID,
+		&i.Runtime,
+		&i.Reported,
+		&i.Overtaken,
+	)
 	return i, err
 }
 

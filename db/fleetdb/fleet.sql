@@ -28,6 +28,7 @@ WHERE NOT w.archived AND (
     EXISTS (SELECT FROM workers WHERE workspace_id = w.id AND online_until > 'epoch')
     OR EXISTS (SELECT FROM holds WHERE workspace_id = w.id)
     OR EXISTS (SELECT FROM notices WHERE workspace_id = w.id)
+    OR (SELECT true FROM items WHERE workspace_id = w.id AND errand ORDER BY born LIMIT 1)
     OR (SELECT true FROM items WHERE workspace_id = w.id AND queued ORDER BY project LIMIT 1)
 );
 
@@ -43,6 +44,9 @@ ON CONFLICT (workspace_id, kind, subject) DO UPDATE SET until = greatest(holds.u
 
 -- name: HoldDelete :exec
 DELETE FROM holds WHERE workspace_id = @workspace_id AND kind = @kind AND subject = @subject;
+
+-- name: HoldDeleteSetups :exec
+DELETE FROM holds WHERE workspace_id = @workspace_id AND kind = 'setup' AND starts_with(subject, @project::text || ' ');
 
 -- name: HoldDeleteOver :execrows
 DELETE FROM holds WHERE workspace_id = @workspace_id AND until <= now();
@@ -81,8 +85,16 @@ UPDATE workers SET online_until = 'epoch' WHERE workspace_id = @workspace_id AND
 WITH running AS MATERIALIZED (SELECT workspace_id, item_id, worker_id FROM sessions WHERE state = 'running')
 SELECT item_id, worker_id FROM running WHERE running.workspace_id = @workspace_id::text;
 
+-- name: ConsentList :many
+SELECT worker_id, project, digest FROM consents WHERE workspace_id = @workspace_id AND digest <> '' ORDER BY project;
+
+-- name: ConsentPut :exec
+INSERT INTO consents (workspace_id, worker_id, project, digest)
+SELECT w.workspace_id, w.id, @project::text, @digest::text FROM workers w WHERE w.workspace_id = @workspace_id AND w.id = @worker_id FOR KEY SHARE
+ON CONFLICT (worker_id, project) DO UPDATE SET digest = excluded.digest;
+
 -- name: ProjectSetups :many
-SELECT slug, repo, base, runtime, labels FROM projects WHERE workspace_id = @workspace_id ORDER BY rank;
+SELECT slug, repo, base, runtime, labels, archived, setup, "check", preview FROM projects WHERE workspace_id = @workspace_id ORDER BY rank;
 
 -- name: UsageToday :one
 SELECT coalesce(sum(minutes), 0)::float8 AS minutes, count(*) AS sessions,
@@ -101,11 +113,11 @@ CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = u.works
 WHERE u.workspace_id = @workspace_id AND u.started_at > 'epoch' AND u.started_at >= @since
 GROUP BY 1, 2 ORDER BY 1, 2;
 
--- A notice is agreed to once its row has an answer that is past its hold and is not the second option, which is to wait.
+-- A notice is agreed to once its row has a pick of the first option that is past its hold.
 -- name: NoticeList :many
 SELECT key, since, item_id, EXISTS (
     SELECT FROM answers a
-    WHERE a.workspace_id = n.workspace_id AND a.item_id = n.item_id AND a.due_at <= now() AND a.receipt <> 'withdrawn' AND a.option <> 2
+    WHERE a.workspace_id = n.workspace_id AND a.item_id = n.item_id AND a.due_at <= now() AND a.receipt <> 'withdrawn' AND a.option = 1
 ) AS agreed
 FROM notices n WHERE n.workspace_id = @workspace_id;
 

@@ -10,6 +10,52 @@ import (
 	"time"
 )
 
+const consentList = `-- name: ConsentList :many
+SELECT worker_id, project, digest FROM consents WHERE workspace_id = $1 AND digest <> '' ORDER BY project
+`
+
+type ConsentListRow struct {
+	WorkerID string
+	Project  string
+	Digest   string
+}
+
+func (q *Queries) ConsentList(ctx context.Context, workspaceID string) ([]ConsentListRow, error) {
+	rows, err := q.db.Query(ctx, consentList, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ConsentListRow
+	for rows.Next() {
+		var i ConsentListRow
+		if err := rows.Scan(&i.WorkerID, &i.Project, &i.Digest); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const consentPut = `-- name: ConsentPut :exec
+INSERT INTO consents (workspace_id, worker_id, project, digest)
+SELECT w.workspace_id, w.id, $1::text, $2::text FROM workers w WHERE w.workspace_id = $3 AND w.id = $4 FOR KEY SHARE
+ON CONFLICT (worker_id, project) DO UPDATE SET digest = excluded.digest
+`
+
+func (q *Queries) ConsentPut(ctx context.Context, project string, digest string, workspaceID string, workerID string) error {
+	_, err := q.db.Exec(ctx, consentPut,
+		project,
+		digest,
+		workspaceID,
+		workerID,
+	)
+	return err
+}
+
 const fleetAdvance = `-- name: FleetAdvance :exec
 INSERT INTO fleets (workspace_id, version) VALUES ($1, 1)
 ON CONFLICT (workspace_id) DO UPDATE SET version = fleets.version + 1
@@ -71,6 +117,7 @@ WHERE NOT w.archived AND (
     EXISTS (SELECT FROM workers WHERE workspace_id = w.id AND online_until > 'epoch')
     OR EXISTS (SELECT FROM holds WHERE workspace_id = w.id)
     OR EXISTS (SELECT FROM notices WHERE workspace_id = w.id)
+    OR (SELECT true FROM items WHERE workspace_id = w.id AND errand ORDER BY born LIMIT 1)
     OR (SELECT true FROM items WHERE workspace_id = w.id AND queued ORDER BY project LIMIT 1)
 )
 `
@@ -152,6 +199,15 @@ func (q *Queries) HoldDeleteOver(ctx context.Context, workspaceID string) (int64
 	return result.RowsAffected(), nil
 }
 
+const holdDeleteSetups = `-- name: HoldDeleteSetups :exec
+DELETE FROM holds WHERE workspace_id = $1 AND kind = 'setup' AND starts_with(subject, $2::text || ' ')
+`
+
+func (q *Queries) HoldDeleteSetups(ctx context.Context, workspaceID string, project string) error {
+	_, err := q.db.Exec(ctx, holdDeleteSetups, workspaceID, project)
+	return err
+}
+
 const holdList = `-- name: HoldList :many
 SELECT kind, subject, since, until, detail FROM holds WHERE workspace_id = $1 ORDER BY kind, subject
 `
@@ -226,7 +282,7 @@ func (q *Queries) NoticeDelete(ctx context.Context, workspaceID string, key stri
 const noticeList = `-- name: NoticeList :many
 SELECT key, since, item_id, EXISTS (
     SELECT FROM answers a
-    WHERE a.workspace_id = n.workspace_id AND a.item_id = n.item_id AND a.due_at <= now() AND a.receipt <> 'withdrawn' AND a.option <> 2
+    WHERE a.workspace_id = n.workspace_id AND a.item_id = n.item_id AND a.due_at <= now() AND a.receipt <> 'withdrawn' AND a.option = 1
 ) AS agreed
 FROM notices n WHERE n.workspace_id = $1
 `
@@ -238,7 +294,7 @@ type NoticeListRow struct {
 	Agreed bool
 }
 
-// A notice is agreed to once its row has an answer that is past its hold and is not the second option, which is to wait.
+// A notice is agreed to once its row has a pick of the first option that is past its hold.
 func (q *Queries) NoticeList(ctx context.Context, workspaceID string) ([]NoticeListRow, error) {
 	rows, err := q.db.Query(ctx, noticeList, workspaceID)
 	if err != nil {
@@ -275,15 +331,19 @@ func (q *Queries) NoticePut(ctx context.Context, workspaceID string, key string,
 }
 
 const projectSetups = `-- name: ProjectSetups :many
-SELECT slug, repo, base, runtime, labels FROM projects WHERE workspace_id = $1 ORDER BY rank
+SELECT slug, repo, base, runtime, labels, archived, setup, "check", preview FROM projects WHERE workspace_id = $1 ORDER BY rank
 `
 
 type ProjectSetupsRow struct {
-	Slug    string
-	Repo    string
-	Base    string
-	Runtime string
-	Labels  []string
+	Slug     string
+	Repo     string
+	Base     string
+	Runtime  string
+	Labels   []string
+	Archived bool
+	Setup    string
+	Check    string
+	Preview  string
 }
 
 func (q *Queries) ProjectSetups(ctx context.Context, workspaceID string) ([]ProjectSetupsRow, error) {
@@ -301,6 +361,10 @@ func (q *Queries) ProjectSetups(ctx context.Context, workspaceID string) ([]Proj
 			&i.Base,
 			&i.Runtime,
 			&i.Labels,
+			&i.Archived,
+			&i.Setup,
+			&i.Check,
+			&i.Preview,
 		); err != nil {
 			return nil, err
 		}

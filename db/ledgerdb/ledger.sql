@@ -19,9 +19,9 @@ CROSS JOIN LATERAL (SELECT * FROM items WHERE workspace_id = @workspace_id AND i
 SELECT state, clock_timestamp()::timestamptz AS now FROM items WHERE workspace_id = @workspace_id AND id = @id;
 
 -- name: ItemStore :exec
-INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
+INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
-SELECT @workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
+SELECT @workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
@@ -29,7 +29,7 @@ FROM (SELECT
     unnest(@due_at::timestamptz[]) AS due_at, unnest(@priority::integer[]) AS priority,
     unnest(@queued_at::timestamptz[]) AS queued_at, unnest(@wake_at::timestamptz[]) AS wake_at,
     unnest(@owned_at::timestamptz[]) AS owned_at, unnest(@labels::text[]) AS labels, unnest(@last_worker::text[]) AS last_worker,
-    unnest(@queued::boolean[]) AS queued, unnest(@answered::boolean[]) AS answered,
+    unnest(@queued::boolean[]) AS queued, unnest(@answered::boolean[]) AS answered, unnest(@errand::boolean[]) AS errand,
     unnest(@lane::text[]) AS lane, unnest(@project::text[]) AS project, unnest(@owner::text[]) AS owner,
     unnest(@host::text[]) AS host, unnest(@runtime::text[]) AS runtime, unnest(@open_key::text[]) AS open_key,
     unnest(@ask_print::text[]) AS ask_print, unnest(@state::text[]) AS state,
@@ -38,7 +38,7 @@ FROM (SELECT
 ) batch
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
-    queued = excluded.queued, answered = excluded.answered, lane = excluded.lane, project = excluded.project,
+    queued = excluded.queued, answered = excluded.answered, errand = excluded.errand, lane = excluded.lane, project = excluded.project,
     queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
     labels = excluded.labels, last_worker = excluded.last_worker,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,

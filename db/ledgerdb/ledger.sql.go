@@ -197,7 +197,7 @@ func (q *Queries) HeadLock(ctx context.Context, workspaceID string) (HeadLockRow
 const itemLoad = `-- name: ItemLoad :many
 SELECT i.state, i.body, i.note, i.result
 FROM unnest($1::text[]) AS wanted
-CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
+CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
 `
 
 type ItemLoadRow struct {
@@ -249,9 +249,9 @@ func (q *Queries) ItemState(ctx context.Context, workspaceID string, iD string) 
 }
 
 const itemStore = `-- name: ItemStore :exec
-INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, lane, project,
+INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
-SELECT $1, id, born, entered, due_at, priority, queued, answered, lane, project,
+SELECT $1, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
@@ -259,16 +259,16 @@ FROM (SELECT
     unnest($5::timestamptz[]) AS due_at, unnest($6::integer[]) AS priority,
     unnest($7::timestamptz[]) AS queued_at, unnest($8::timestamptz[]) AS wake_at,
     unnest($9::timestamptz[]) AS owned_at, unnest($10::text[]) AS labels, unnest($11::text[]) AS last_worker,
-    unnest($12::boolean[]) AS queued, unnest($13::boolean[]) AS answered,
-    unnest($14::text[]) AS lane, unnest($15::text[]) AS project, unnest($16::text[]) AS owner,
-    unnest($17::text[]) AS host, unnest($18::text[]) AS runtime, unnest($19::text[]) AS open_key,
-    unnest($20::text[]) AS ask_print, unnest($21::text[]) AS state,
-    unnest($22::boolean[]) AS rewritten,
-    unnest($23::text[]) AS body, unnest($24::text[]) AS note, unnest($25::text[]) AS result
+    unnest($12::boolean[]) AS queued, unnest($13::boolean[]) AS answered, unnest($14::boolean[]) AS errand,
+    unnest($15::text[]) AS lane, unnest($16::text[]) AS project, unnest($17::text[]) AS owner,
+    unnest($18::text[]) AS host, unnest($19::text[]) AS runtime, unnest($20::text[]) AS open_key,
+    unnest($21::text[]) AS ask_print, unnest($22::text[]) AS state,
+    unnest($23::boolean[]) AS rewritten,
+    unnest($24::text[]) AS body, unnest($25::text[]) AS note, unnest($26::text[]) AS result
 ) batch
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
-    queued = excluded.queued, answered = excluded.answered, lane = excluded.lane, project = excluded.project,
+    queued = excluded.queued, answered = excluded.answered, errand = excluded.errand, lane = excluded.lane, project = excluded.project,
     queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
     labels = excluded.labels, last_worker = excluded.last_worker,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,
@@ -291,6 +291,7 @@ type ItemStoreParams struct {
 	LastWorker  []string
 	Queued      []bool
 	Answered    []bool
+	Errand      []bool
 	Lane        []string
 	Project     []string
 	Owner       []string
@@ -320,6 +321,7 @@ func (q *Queries) ItemStore(ctx context.Context, arg ItemStoreParams) error {
 		arg.LastWorker,
 		arg.Queued,
 		arg.Answered,
+		arg.Errand,
 		arg.Lane,
 		arg.Project,
 		arg.Owner,

@@ -16,6 +16,7 @@ WITH RECURSIVE line AS (
 SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
     coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
     coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
+    coalesce(p.setup, '')::text AS setup, coalesce(p."check", '')::text AS "check", coalesce(p.preview, '')::text AS preview,
     coalesce(f.version, 0)::bigint AS version,
     (CASE WHEN f.counted_from >= @midnight::timestamptz THEN f.sessions ELSE 0 END)::bigint AS sessions_today
 FROM line
@@ -52,7 +53,9 @@ ORDER BY due_at LIMIT 1;
 SELECT state, worker_id FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
 
 -- name: SessionList :many
-SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost FROM sessions
+SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost,
+    (state = 'stopped' AND NOT reported AND ended_at > now() - sqlc.arg(lease_ms)::bigint * interval '1 millisecond')::boolean AS saving
+FROM sessions
 WHERE workspace_id = @workspace_id AND item_id = @item_id
 ORDER BY epoch;
 
@@ -66,6 +69,20 @@ RETURNING coalesce(tokens, -1)::bigint AS tokens, coalesce(cost, -1)::float8 AS 
 -- name: SessionMeter :exec
 UPDATE sessions SET tokens = greatest(tokens, @tokens::bigint), cost = greatest(cost, sqlc.narg(cost)::float8)
 WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch AND worker_id = @worker_id;
+
+-- name: SessionMarkReported :exec
+UPDATE sessions SET reported = true WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
+
+-- name: ProjectListMerging :many
+WITH running AS MATERIALIZED (SELECT workspace_id, item_id, runtime FROM sessions WHERE state = 'running')
+SELECT i.project FROM running r
+CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = r.workspace_id AND id = r.item_id LIMIT 1) i
+WHERE r.workspace_id = @workspace_id::text AND r.runtime = @runtime::text;
+
+-- name: AuthorGet :one
+SELECT coalesce(nullif(p.name, ''), p.email)::text AS name, p.email
+FROM members m JOIN people p ON p.id = m.person_id
+WHERE m.workspace_id = @workspace_id AND m.person_id = @person_id;
 
 -- name: SessionMarkCapped :exec
 UPDATE sessions SET capped = true WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;

@@ -10,6 +10,24 @@ import (
 	"time"
 )
 
+const authorGet = `-- name: AuthorGet :one
+SELECT coalesce(nullif(p.name, ''), p.email)::text AS name, p.email
+FROM members m JOIN people p ON p.id = m.person_id
+WHERE m.workspace_id = $1 AND m.person_id = $2
+`
+
+type AuthorGetRow struct {
+	Name  string
+	Email string
+}
+
+func (q *Queries) AuthorGet(ctx context.Context, workspaceID string, personID string) (AuthorGetRow, error) {
+	row := q.db.QueryRow(ctx, authorGet, workspaceID, personID)
+	var i AuthorGetRow
+	err := row.Scan(&i.Name, &i.Email)
+	return i, err
+}
+
 const logAppend = `-- name: LogAppend :exec
 INSERT INTO log_lines (workspace_id, item_id, epoch, n, line)
 SELECT $1, $2, $3, $4::integer + generate_series(0, cardinality($5::text[]) - 1), unnest($5::text[])
@@ -176,6 +194,33 @@ func (q *Queries) LogTail(ctx context.Context, arg LogTailParams) ([]LogTailRow,
 	return items, nil
 }
 
+const projectListMerging = `-- name: ProjectListMerging :many
+WITH running AS MATERIALIZED (SELECT workspace_id, item_id, runtime FROM sessions WHERE state = 'running')
+SELECT i.project FROM running r
+CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = r.workspace_id AND id = r.item_id LIMIT 1) i
+WHERE r.workspace_id = $1::text AND r.runtime = $2::text
+`
+
+func (q *Queries) ProjectListMerging(ctx context.Context, workspaceID string, runtime string) ([]string, error) {
+	rows, err := q.db.Query(ctx, projectListMerging, workspaceID, runtime)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var project string
+		if err := rows.Scan(&project); err != nil {
+			return nil, err
+		}
+		items = append(items, project)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const queueHead = `-- name: QueueHead :many
 SELECT head.id, head.sample::text AS sample,
     EXISTS (SELECT FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = head.id) AS ran
@@ -183,7 +228,7 @@ FROM (
     SELECT i.id, k.sample, k.first, k.rank, i.priority, i.answered, i.born
     FROM (SELECT unnest($2::text[]) AS sample, unnest($3::integer[]) AS rank,
         unnest($4::boolean[]) AS first, unnest($5::timestamptz[]) AS queued_by) k
-    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
+    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
     CROSS JOIN LATERAL (
         SELECT t.id, t.priority, t.answered, t.born FROM items t
         WHERE t.workspace_id = $1 AND t.queued AND t.due_at <= $6 AND (t.last_worker = '' OR t.queued_at <= k.queued_by)
@@ -258,6 +303,7 @@ WITH RECURSIVE line AS (
 SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
     coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
     coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
+    coalesce(p.setup, '')::text AS setup, coalesce(p."check", '')::text AS "check", coalesce(p.preview, '')::text AS preview,
     coalesce(f.version, 0)::bigint AS version,
     (CASE WHEN f.counted_from >= $1::timestamptz THEN f.sessions ELSE 0 END)::bigint AS sessions_today
 FROM line
@@ -276,6 +322,9 @@ type QueueLinesRow struct {
 	Repo           string
 	ProjectRuntime string
 	ProjectLabels  []string
+	Setup          string
+	Check          string
+	Preview        string
 	Version        int64
 	SessionsToday  int64
 }
@@ -302,6 +351,9 @@ func (q *Queries) QueueLines(ctx context.Context, midnight time.Time, workspaceI
 			&i.Repo,
 			&i.ProjectRuntime,
 			&i.ProjectLabels,
+			&i.Setup,
+			&i.Check,
+			&i.Preview,
 			&i.Version,
 			&i.SessionsToday,
 		); err != nil {
@@ -358,8 +410,10 @@ func (q *Queries) SessionGet(ctx context.Context, workspaceID string, itemID str
 }
 
 const sessionList = `-- name: SessionList :many
-SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost FROM sessions
-WHERE workspace_id = $1 AND item_id = $2
+SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost,
+    (state = 'stopped' AND NOT reported AND ended_at > now() - $1::bigint * interval '1 millisecond')::boolean AS saving
+FROM sessions
+WHERE workspace_id = $2 AND item_id = $3
 ORDER BY epoch
 `
 
@@ -373,10 +427,11 @@ type SessionListRow struct {
 	EndedAt    *time.Time
 	Tokens     *int64
 	Cost       *float64
+	Saving     bool
 }
 
-func (q *Queries) SessionList(ctx context.Context, workspaceID string, itemID string) ([]SessionListRow, error) {
-	rows, err := q.db.Query(ctx, sessionList, workspaceID, itemID)
+func (q *Queries) SessionList(ctx context.Context, leaseMs int64, workspaceID string, itemID string) ([]SessionListRow, error) {
+	rows, err := q.db.Query(ctx, sessionList, leaseMs, workspaceID, itemID)
 	if err != nil {
 		return nil, err
 	}
@@ -394,6 +449,7 @@ func (q *Queries) SessionList(ctx context.Context, workspaceID string, itemID st
 			&i.EndedAt,
 			&i.Tokens,
 			&i.Cost,
+			&i.Saving,
 		); err != nil {
 			return nil, err
 		}
@@ -512,6 +568,15 @@ UPDATE sessions SET capped = true WHERE workspace_id = $1 AND item_id = $2 AND e
 
 func (q *Queries) SessionMarkCapped(ctx context.Context, workspaceID string, itemID string, epoch int) error {
 	_, err := q.db.Exec(ctx, sessionMarkCapped, workspaceID, itemID, epoch)
+	return err
+}
+
+const sessionMarkReported = `-- name: SessionMarkReported :exec
+UPDATE sessions SET reported = true WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
+`
+
+func (q *Queries) SessionMarkReported(ctx context.Context, workspaceID string, itemID string, epoch int) error {
+	_, err := q.db.Exec(ctx, sessionMarkReported, workspaceID, itemID, epoch)
 	return err
 }
 

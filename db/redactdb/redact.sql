@@ -51,11 +51,15 @@ WHERE f.workspace_id = @workspace_id AND (strpos(f.name, @text::text) > 0 OR EXI
 
 -- name: SettingsRewrite :exec
 WITH in_projects AS (
-    UPDATE projects p SET repo = replace(repo, @text::text, @mark::text), instructions = replace(instructions, @text::text, @mark::text)
-    WHERE p.workspace_id = @workspace_id AND strpos(repo || ' ' || instructions, @text::text) > 0
+    UPDATE projects p SET repo = replace(repo, @text::text, @mark::text), instructions = replace(instructions, @text::text, @mark::text),
+        setup = replace(setup, @text::text, @mark::text), "check" = replace("check", @text::text, @mark::text), preview = replace(preview, @text::text, @mark::text)
+    WHERE p.workspace_id = @workspace_id AND strpos(concat_ws(' ', repo, instructions, setup, "check", preview), @text::text) > 0
 ), in_guide AS (
     UPDATE settings s SET guide = replace(guide, @text::text, @mark::text)
     WHERE s.workspace_id = @workspace_id AND strpos(guide, @text::text) > 0
+), in_holds AS (
+    UPDATE holds h SET detail = replace(detail, @text::text, @mark::text)
+    WHERE h.workspace_id = @workspace_id AND strpos(detail, @text::text) > 0
 ), in_standings AS (
     DELETE FROM standings g WHERE g.workspace_id = @workspace_id AND strpos(prefix, @text::text) > 0
 )

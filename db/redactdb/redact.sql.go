@@ -263,11 +263,15 @@ func (q *Queries) ReplyRewrite(ctx context.Context, reply []byte, workspaceID st
 
 const settingsRewrite = `-- name: SettingsRewrite :exec
 WITH in_projects AS (
-    UPDATE projects p SET repo = replace(repo, $1::text, $2::text), instructions = replace(instructions, $1::text, $2::text)
-    WHERE p.workspace_id = $3 AND strpos(repo || ' ' || instructions, $1::text) > 0
+    UPDATE projects p SET repo = replace(repo, $1::text, $2::text), instructions = replace(instructions, $1::text, $2::text),
+        setup = replace(setup, $1::text, $2::text), "check" = replace("check", $1::text, $2::text), preview = replace(preview, $1::text, $2::text)
+    WHERE p.workspace_id = $3 AND strpos(concat_ws(' ', repo, instructions, setup, "check", preview), $1::text) > 0
 ), in_guide AS (
     UPDATE settings s SET guide = replace(guide, $1::text, $2::text)
     WHERE s.workspace_id = $3 AND strpos(guide, $1::text) > 0
+), in_holds AS (
+    UPDATE holds h SET detail = replace(detail, $1::text, $2::text)
+    WHERE h.workspace_id = $3 AND strpos(detail, $1::text) > 0
 ), in_standings AS (
     DELETE FROM standings g WHERE g.workspace_id = $3 AND strpos(prefix, $1::text) > 0
 )

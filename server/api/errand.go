@@ -72,15 +72,16 @@ type PullErrand struct {
 // PullReport is a pull request as the forge has it now. What the server has
 // heard before changes nothing, so a worker need remember nothing.
 type PullReport struct {
-	_        tolerant      `additionalProperties:"true"`
-	Number   int           `json:"number"`
-	State    PullState     `json:"state,omitempty" enum:"open,closed,merged"`
-	Head     string        `json:"head,omitempty" doc:"The commit at its head."`
-	Landed   string        `json:"landed,omitempty" doc:"The commit that merged it."`
-	Conflict bool          `json:"conflict,omitempty" doc:"Its head conflicts with the base."`
-	Failed   []FailedCheck `json:"failed,omitempty" maxItems:"100" doc:"Of its head."`
-	Comments []PullComment `json:"comments,omitempty" maxItems:"100" doc:"The newest, oldest first, and only collaborators'."`
-	Trouble  string        `json:"trouble,omitempty" doc:"In place of the rest: why the forge has long been unreadable, and the remedy."`
+	_         tolerant      `additionalProperties:"true"`
+	Number    int           `json:"number"`
+	State     PullState     `json:"state,omitempty" enum:"open,closed,merged"`
+	Head      string        `json:"head,omitempty" doc:"The commit at its head."`
+	Landed    string        `json:"landed,omitempty" doc:"The commit that merged it."`
+	Conflict  bool          `json:"conflict,omitempty" doc:"Its head conflicts with the base."`
+	AutoMerge bool          `json:"auto_merge,omitempty" doc:"The forge is set to merge it."`
+	Failed    []FailedCheck `json:"failed,omitempty" maxItems:"100" doc:"Of its head."`
+	Comments  []PullComment `json:"comments,omitempty" maxItems:"100" doc:"The newest, oldest first, and only collaborators'."`
+	Trouble   string        `json:"trouble,omitempty" doc:"In place of the rest: why the forge has long been unreadable, and the remedy."`
 }
 
 // FailedCheck is a check of the forge's that failed.

@@ -5,6 +5,7 @@ package brief
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,11 @@ const (
 	entryLength   = 4000 // characters
 )
 
+// merging follows the workspace's guide, in a project with a repository.
+//
+//go:embed merging.md
+var merging string
+
 // Write gives the brief of a task's running session. The project may be nil.
 func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *item.Item, project *api.Project) (string, error) {
 	thread, err := load(ctx, conn, workspaceID, task)
@@ -33,11 +39,18 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 	}
 	var b text
 	b.WriteString(workspace.Guide)
+	if project != nil && project.Repo != "" {
+		b.WriteString(merging)
+	}
 	wording := task.Briefed()
 	fmt.Fprintf(&b, "\n# Your task: %s\n", task.ID)
 	b.fence(wording.Title)
 	if task.Session != nil && task.Session.Plan {
 		b.WriteString("\nPlan first: in this session you can only read. Change nothing, and end with your plan and options. A pick lets you start.\n")
+	}
+	if task.Behind() {
+		b.WriteString("\nThe worker merges the latest base branch into your checkout before you start. Resolve any conflict markers by editing the files, " +
+			"which needs no git command. Then test, and offer the merge again.\n")
 	}
 
 	// Answers come first: they are the news, and a long brief is read in parts.

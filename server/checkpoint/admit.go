@@ -7,6 +7,7 @@ import (
 	"github.com/intray/intray/db/checkpointdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item"
 )
 
 // Admit gives a session's task, if the caller may still upload work that has these commits.
@@ -14,8 +15,8 @@ func Admit(ctx context.Context, conn checkpointdb.DBTX, who auth.Principal, sess
 	if err := access.Check(who, access.Work); err != nil {
 		return "", err
 	}
-	task, _, err = fence(ctx, conn, who, session, writable...)
-	if err == nil && (!commitID.MatchString(commit) || !commitID.MatchString(base)) {
+	task, _, err = fence(ctx, conn, who, session, true)
+	if err == nil && (commit == "" || base == "" || item.CheckCommits(commit, base) != nil) {
 		err = api.Invalid("Name the commits with ?base= and ?commit=, as full ids in lower case.")
 	}
 	return task, err

@@ -56,7 +56,7 @@ func (s *Service) ForReader(ctx context.Context, who auth.Principal, task string
 	if err := access.Check(who, access.Read); err != nil {
 		return Stored{}, err
 	}
-	return s.find(ctx, who.WorkspaceID, task)
+	return s.Find(ctx, who.WorkspaceID, task)
 }
 
 // ForWorker finds a task's checkpoint for the worker that holds its session.
@@ -64,14 +64,15 @@ func (s *Service) ForWorker(ctx context.Context, who auth.Principal, session str
 	if err := access.Check(who, access.Work); err != nil {
 		return Stored{}, err
 	}
-	task, _, err := fence(ctx, s.Pool, who, session, api.StateRunning, api.StateLost)
+	task, _, err := fence(ctx, s.Pool, who, session, false)
 	if err != nil {
 		return Stored{}, err
 	}
-	return s.find(ctx, who.WorkspaceID, task)
+	return s.Find(ctx, who.WorkspaceID, task)
 }
 
-func (s *Service) find(ctx context.Context, workspaceID, task string) (Stored, error) {
+// Find gives a task's checkpoint, or refuses with 404. Its caller checks who is asking.
+func (s *Service) Find(ctx context.Context, workspaceID, task string) (Stored, error) {
 	if !api.IsID(task) {
 		return Stored{}, api.NotFound("item", task)
 	}

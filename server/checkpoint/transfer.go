@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 
@@ -26,15 +25,8 @@ const chunkSize = 512 << 10
 
 const abandonTimeout = 10 * time.Second
 
-var (
-	commitID    = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-	errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge,
-		"A checkpoint may have at most %d MiB. Have git ignore the large files.", api.MaxCheckpoint>>20)
-)
-
-// writable is the states in which a session may still upload: its work is worth
-// keeping after a stop, and a lost one can be taken back.
-var writable = []api.State{api.StateRunning, api.StateStopped, api.StateLost}
+var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge,
+	"A checkpoint may have at most %d MiB. Have git ignore the large files.", api.MaxCheckpoint>>20)
 
 // Put replaces the checkpoint of a session's task. The size is as announced, so
 // that a refusal needn't wait for the bytes, or negative if unknown.
@@ -42,23 +34,35 @@ func (s *Service) Put(ctx context.Context, who auth.Principal, session string, i
 	if err := access.Check(who, access.Work); err != nil {
 		return err
 	}
-	task, epoch, err := fence(ctx, s.Pool, who, session, writable...)
-	switch {
-	case err != nil:
+	task, epoch, err := fence(ctx, s.Pool, who, session, true)
+	if err != nil {
 		return err
+	}
+	return s.store(ctx, who, task, in, content, func(b *ledger.Batch) error {
+		// The board is asked, since the task may have passed on within this very batch.
+		if it := b.Items[task]; it.Epoch != epoch || !it.Running(epoch) && it.Reviewed != "" {
+			return api.Conflict("This session is over, so the task's checkpoint is no longer its own.")
+		}
+		return nil
+	})
+}
+
+// store receives a checkpoint, and makes it the task's if admit lets it. That
+// goes through the ledger, so no claim can come between the two.
+func (s *Service) store(ctx context.Context, who auth.Principal, task string, in api.Checkpoint, content io.Reader, admit func(*ledger.Batch) error) error {
+	switch {
 	case in.Size > api.MaxCheckpoint:
 		return errTooLarge
-	case !commitID.MatchString(in.Commit) || in.Base != "" && !commitID.MatchString(in.Base):
+	case in.Commit == "" || item.CheckCommits(in.Commit, in.Base) != nil:
 		return api.Invalid("Name the snapshot with ?commit=, and any commit that it builds on with ?base=, as full ids in lower case.")
 	}
 	q, id := checkpointdb.New(s.Pool), db.NewID()
-	err = q.CheckpointBegin(ctx, checkpointdb.CheckpointBeginParams{WorkspaceID: who.WorkspaceID, ID: id, Epoch: epoch, Base: in.Base, Commit: in.Commit})
-	if err != nil {
+	if err := q.CheckpointBegin(ctx, who.WorkspaceID, id, in.Base, in.Commit); err != nil {
 		return fmt.Errorf("begin a checkpoint: %w", err)
 	}
 	size, err := s.receive(ctx, who.WorkspaceID, id, content)
 	if err == nil {
-		err = s.finish(ctx, who, session, id, size)
+		err = s.finish(ctx, who, checkpointdb.CheckpointFinishParams{WorkspaceID: who.WorkspaceID, ID: id, ItemID: task, Size: size}, admit)
 	}
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonTimeout)
@@ -87,18 +91,17 @@ func (s *Service) receive(ctx context.Context, workspaceID, id string, content i
 	return size, nil
 }
 
-// finish makes an upload the task's checkpoint. It goes through the ledger, so no claim can come between the fence and the write.
-func (s *Service) finish(ctx context.Context, who auth.Principal, session, id string, size int64) error {
-	var task string
+func (s *Service) finish(ctx context.Context, who auth.Principal, upload checkpointdb.CheckpointFinishParams, admit func(*ledger.Batch) error) error {
 	_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
-		Prepare: func(ctx context.Context, b *ledger.Batch) (err error) {
-			task, _, err = fence(ctx, b.DB, who, session, writable...)
-			return err
-		},
+		Items: []string{upload.ItemID},
 		Decide: func(b *ledger.Batch) (struct{}, error) {
+			if err := admit(b); err != nil {
+				return struct{}{}, err
+			}
+			upload.Epoch = b.Items[upload.ItemID].Epoch
 			b.Effect(func(ctx context.Context) error {
 				q := checkpointdb.New(b.DB)
-				return errors.Join(q.CheckpointDelete(ctx, b.WorkspaceID, task), q.CheckpointFinish(ctx, task, size, b.WorkspaceID, id))
+				return errors.Join(q.CheckpointDelete(ctx, b.WorkspaceID, upload.ItemID), q.CheckpointFinish(ctx, upload))
 			})
 			return struct{}{}, nil
 		},
@@ -124,10 +127,15 @@ func (s *Service) Copy(ctx context.Context, stored Stored, w io.Writer) error {
 	return nil
 }
 
-// fence refuses a session unless it is this worker's, its task's latest, and in one of the states.
-func fence(ctx context.Context, conn checkpointdb.DBTX, worker auth.Principal, session string, states ...api.State) (task string, epoch int, err error) {
+// fence refuses a session unless it is this worker's, its task's latest, and not over. A lost one can
+// be taken back, and a stopped one's work is worth writing until its worker has said its last.
+func fence(ctx context.Context, conn checkpointdb.DBTX, worker auth.Principal, session string, writing bool) (task string, epoch int, err error) {
 	task, epoch = item.SplitSessionID(session)
 	row, err := checkpointdb.New(conn).SessionGet(ctx, worker.WorkspaceID, task, epoch)
+	states := []api.State{api.StateRunning, api.StateLost}
+	if writing {
+		states = append(states, api.StateStopped)
+	}
 	switch {
 	case db.Missing(err):
 		err = api.NotFound("session", session)
@@ -135,7 +143,9 @@ func fence(ctx context.Context, conn checkpointdb.DBTX, worker auth.Principal, s
 		err = fmt.Errorf("read a session: %w", err)
 	case row.WorkerID != worker.ID:
 		err = api.Forbidden("Another worker claimed this session. A worker reaches only the checkpoints of its own.")
-	case row.Overtaken || !slices.Contains(states, api.State(row.State)):
+	case writing && row.Runtime == api.RuntimeMerge:
+		err = api.Conflict("A merge lands the checkpoint as it was reviewed, and can't replace it.")
+	case row.Overtaken || !slices.Contains(states, api.State(row.State)) || row.Reported:
 		err = api.Conflict("This session is over (%s), so the task's checkpoint is no longer its own.", row.State)
 	}
 	return task, epoch, err

@@ -15,6 +15,7 @@ import (
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/audit"
+	"github.com/intray/intray/server/errand"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/project"
@@ -25,11 +26,12 @@ import (
 
 // Service is the fleet feature.
 type Service struct {
-	Pool   *pgxpool.Pool
-	Hub    *stream.Hub
-	Queue  *queue.Service
-	Inbox  *inbox.Service
-	Logger *slog.Logger
+	Pool    *pgxpool.Pool
+	Hub     *stream.Hub
+	Queue   *queue.Service
+	Inbox   *inbox.Service
+	Errands *errand.Service
+	Logger  *slog.Logger
 
 	signals backlog[activity]
 	sweeps  backlog[string]
@@ -87,20 +89,13 @@ func MayControl(who auth.Principal, worker api.Worker) error {
 
 // SetMode pauses, drains or resumes a worker. Resuming also closes its breakers.
 func (s *Service) SetMode(ctx context.Context, who auth.Principal, id string, mode api.WorkerMode) error {
-	if err := access.Check(who, access.Decide); err != nil {
+	worker, fleet, err := s.worker(ctx, who, id)
+	if err != nil {
 		return err
 	}
 	actions := map[api.WorkerMode]string{api.WorkerActive: "worker.resume", api.WorkerDraining: "worker.drain", api.WorkerPaused: "worker.pause"}
 	if actions[mode] == "" {
 		return api.Invalid("A worker's mode is active, draining or paused.")
-	}
-	fleet, err := roster.Read(ctx, s.Pool, who.WorkspaceID)
-	if err != nil {
-		return err
-	}
-	worker, found := fleet.Worker(id)
-	if !found {
-		return api.NotFound("worker", id)
 	}
 	if err := MayControl(who, worker.Worker); err != nil {
 		return err

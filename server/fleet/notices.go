@@ -2,13 +2,16 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/intray/intray/server/api"
-	"github.com/intray/intray/server/queue"
+	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/item/prose"
+	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/roster"
 )
 
@@ -20,23 +23,28 @@ const stuckAfter = 10 * time.Minute
 type notice struct {
 	api.NewItem
 	patience time.Duration // how long the cause must last first
-	hold     *roster.Hold  // what an answer lifts
+
+	// Of a question.
+	guard item.Guard
+	agree change // what a pick of the first option does
 }
+
+type change = func(context.Context, *ledger.Batch) error
 
 // notices holds notices by their rows' keys.
 type notices map[string]notice
 
-// noticesOf lists all that is wrong with a workspace's fleet.
-func noticesOf(q queue.Queue) notices {
-	all, fleet := notices{}, q.Fleet
-	for _, line := range q.Lines {
-		if o := fleet.Obstacle(line.Need); o != nil && !o.Told {
+// noticesOf lists all that is wrong with a workspace's fleet, given what is waiting for a worker.
+func noticesOf(fleet roster.Roster, waiting []roster.Need, projects []api.Project) notices {
+	all := notices{}
+	for _, need := range waiting {
+		if o := fleet.Obstacle(need); o != nil && !o.Told {
 			all.tell(o.Person, o.Cause, "Tasks have been waiting for ten minutes. "+o.Remedy+quote(o.Detail), stuckAfter, o.Cause)
 		}
 	}
 	if hold := fleet.Capped(); hold.Kind != "" {
 		all.ask(hold, "", "Today's cap of "+hold.Detail+" is reached.",
-			"Tasks wait until midnight UTC, and their work is kept. An answer allows as much again today.", "Go on today", "Wait until tomorrow")
+			"Tasks wait until midnight UTC, and their work is kept. An admin can allow as much again today.", "Go on today", "Wait until tomorrow")
 	}
 	for _, w := range fleet.Workers {
 		for _, runtime := range fleet.Tripped(w) {
@@ -46,6 +54,13 @@ func noticesOf(q queue.Queue) notices {
 		}
 		for _, account := range w.Status.Accounts {
 			all.account(fleet, w, account)
+		}
+		for _, home := range projects {
+			all.consent(w, home)
+			if hold := fleet.Hold(roster.Setup, roster.Pair(home.Slug, w.ID)); hold != nil {
+				all.ask(*hold, w.Owner, "The set-up of "+home.Slug+" failed on "+w.Name+".",
+					"Its tasks wait, or go to other workers. Mend the command or the machine, then try again.\n\n"+prose.Fence(hold.Detail), "Try again", "Try again within the hour")
+			}
 		}
 	}
 	return all
@@ -72,11 +87,16 @@ func (all notices) tell(owner, title, body string, patience time.Duration, cause
 	all.add(cause+" "+owner, notice{NewItem: api.NewItem{Kind: api.KindDigest, Owner: owner, Title: title, Body: body}, patience: patience})
 }
 
-// ask adds the notice of a hold, which any answer but the option to wait will lift.
+// ask adds the notice of a hold, which an admin or the owner can lift.
 func (all notices) ask(hold roster.Hold, owner, title, body, goOn, wait string) {
-	options := []api.Option{{Text: goOn}, {Text: wait}}
-	all.add(fmt.Sprint(hold.Kind, hold.Subject, hold.Since.UnixMicro()),
-		notice{NewItem: api.NewItem{Kind: api.KindQuestion, Owner: owner, Title: title, Body: body, Options: options}, hold: &hold})
+	all.add(fmt.Sprint(hold.Kind, hold.Subject, hold.Since.UnixMicro()), notice{
+		NewItem: question(owner, title, body, goOn, wait),
+		guard:   item.Guard{Topic: string(hold.Kind), Person: owner, Admins: true}, agree: lift(hold),
+	})
+}
+
+func question(owner, title, body, agree, refuse string) api.NewItem {
+	return api.NewItem{Kind: api.KindQuestion, Owner: owner, Title: title, Body: body, Options: []api.Option{{Text: agree}, {Text: refuse}}}
 }
 
 // add keeps the first notice of each cause.

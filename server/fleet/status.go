@@ -15,6 +15,7 @@ import (
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/roster"
 )
 
@@ -98,18 +99,18 @@ func (s *Service) Orders(ctx context.Context, who auth.Principal) (api.Orders, e
 	if err != nil {
 		return api.Orders{}, err
 	}
-	projects, err := fleetdb.New(s.Pool).ProjectSetups(ctx, who.WorkspaceID)
+	projects, err := project.Setups(ctx, s.Pool, who.WorkspaceID)
 	if err != nil {
-		return api.Orders{}, fmt.Errorf("list the repositories: %w", err)
+		return api.Orders{}, err
 	}
 	w, _ := fleet.Worker(who.ID)
 	orders := api.Orders{
 		Rests: fleet.Rests(w), Repos: []api.Repository{},
 		Paused: w.Mode == api.WorkerPaused || fleet.Hold(roster.Pause, "") != nil, Draining: w.Mode == api.WorkerDraining,
 	}
-	for _, project := range projects {
-		if project.Repo != "" {
-			orders.Repos = append(orders.Repos, api.Repository{Project: project.Slug, Repo: project.Repo, Base: project.Base})
+	for _, p := range projects {
+		if p.Repo != "" {
+			orders.Repos = append(orders.Repos, api.Repository{Project: p.Slug, Repo: p.Repo, Base: p.Base, Commands: p.Commands()})
 		}
 	}
 	return orders, nil

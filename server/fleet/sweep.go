@@ -9,7 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intray/intray/db/fleetdb"
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/roster"
 )
 
@@ -34,7 +36,7 @@ func (s *Service) Sweep(ctx context.Context, workspaceID string) error {
 	})
 }
 
-// expire tells of what time alone has changed: workers that have gone quiet, and holds that are over.
+// expire tells of what time alone has changed: workers that have gone quiet, and holds that are over or on nothing.
 func (s *Service) expire(ctx context.Context, workspaceID string) error {
 	q := fleetdb.New(s.Pool)
 	gone, err := q.WorkerMarkGone(ctx, workspaceID)
@@ -45,6 +47,16 @@ func (s *Service) expire(ctx context.Context, workspaceID string) error {
 	if err != nil {
 		return fmt.Errorf("delete the holds that are over: %w", err)
 	}
+	fleet, err := s.Queue.Rosters.Get(ctx, s.Pool, workspaceID)
+	if err != nil {
+		return err
+	}
+	for _, hold := range fleet.Orphans() {
+		if err := hold.Lift(ctx, q, workspaceID); err != nil {
+			return fmt.Errorf("delete a hold on nothing: %w", err)
+		}
+		over++
+	}
 	if gone+over == 0 {
 		return nil
 	}
@@ -53,11 +65,11 @@ func (s *Service) expire(ctx context.Context, workspaceID string) error {
 
 // notify files each notice that is due, once, and withdraws those whose cause is gone.
 func (s *Service) notify(ctx context.Context, workspaceID string) error {
-	queue, err := s.Queue.Read(ctx, s.Pool, workspaceID, time.Now())
+	wanted, now, err := s.wanted(ctx, workspaceID)
 	if err != nil {
 		return err
 	}
-	wanted, q := noticesOf(queue), fleetdb.New(s.Pool)
+	q := fleetdb.New(s.Pool)
 	known, err := q.NoticeList(ctx, workspaceID)
 	if err != nil {
 		return fmt.Errorf("list the notices: %w", err)
@@ -70,9 +82,12 @@ func (s *Service) notify(ctx context.Context, workspaceID string) error {
 			if err = s.Inbox.Withdraw(ctx, workspaceID, old.Key); err == nil {
 				err = q.NoticeDelete(ctx, workspaceID, old.Key)
 			}
-		case old.Agreed && n.hold != nil:
-			err = s.lift(ctx, workspaceID, *n.hold)
-		case old.ItemID == "" && (n.patience == 0 || queue.Fleet.Now.Sub(old.Since) >= n.patience):
+		case old.Agreed && n.agree != nil:
+			// The notice goes with the change, so that one answer is never good twice.
+			err = s.Queue.Change(ctx, ledger.Server(workspaceID), func(ctx context.Context, b *ledger.Batch) error {
+				return errors.Join(n.agree(ctx, b), fleetdb.New(b.DB).NoticeDelete(ctx, workspaceID, old.Key))
+			})
+		case old.ItemID == "" && (n.patience == 0 || now.Sub(old.Since) >= n.patience):
 			err = s.file(ctx, workspaceID, n)
 		}
 		if err != nil {
@@ -90,8 +105,30 @@ func (s *Service) notify(ctx context.Context, workspaceID string) error {
 	return nil
 }
 
-func (s *Service) file(ctx context.Context, workspaceID string, n notice) error {
-	filed, err := s.Inbox.Notify(ctx, workspaceID, n.NewItem)
+// wanted gives the notices that should stand, and the time.
+func (s *Service) wanted(ctx context.Context, workspaceID string) (notices, time.Time, error) {
+	waiting, err := s.Errands.Sweep(ctx, workspaceID)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	queue, err := s.Queue.Read(ctx, s.Pool, workspaceID, time.Now())
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	for _, line := range queue.Lines {
+		waiting = append(waiting, line.Need)
+	}
+	projects, err := project.Setups(ctx, s.Pool, workspaceID)
+	return noticesOf(queue.Fleet, waiting, projects), queue.Fleet.Now, err
+}
+
+func (s *Service) file(ctx context.Context, workspaceID string, n notice) (err error) {
+	var filed api.Filed
+	if n.agree == nil {
+		filed, err = s.Inbox.Notify(ctx, workspaceID, n.NewItem)
+	} else {
+		filed, err = s.Inbox.Ask(ctx, workspaceID, n.NewItem, n.guard)
+	}
 	if err != nil {
 		return err
 	}
@@ -99,13 +136,13 @@ func (s *Service) file(ctx context.Context, workspaceID string, n notice) error 
 }
 
 // lift ends a hold because a person said to go on. A capped day is then counted afresh.
-func (s *Service) lift(ctx context.Context, workspaceID string, hold roster.Hold) error {
-	return s.Queue.Change(ctx, ledger.Server(workspaceID), func(ctx context.Context, b *ledger.Batch) error {
+func lift(hold roster.Hold) change {
+	return func(ctx context.Context, b *ledger.Batch) error {
 		q := fleetdb.New(b.DB)
-		err := hold.Lift(ctx, q, workspaceID)
+		err := hold.Lift(ctx, q, b.WorkspaceID)
 		if hold.Kind == roster.DayCap {
-			err = errors.Join(err, q.FleetCountAfresh(ctx, b.Now, workspaceID))
+			err = errors.Join(err, q.FleetCountAfresh(ctx, b.Now, b.WorkspaceID))
 		}
 		return err
-	})
+	}
 }

@@ -32,6 +32,20 @@ func (s *Service) Notify(ctx context.Context, workspaceID string, in api.NewItem
 	return s.file(ctx, ledger.Server(workspaceID), item.System, in)
 }
 
+// Ask files a question in the server's own name, which only those whom the guard names may answer.
+func (s *Service) Ask(ctx context.Context, workspaceID string, in api.NewItem, guard item.Guard) (api.Filed, error) {
+	if err := item.CheckNew(&in); err != nil {
+		return api.Filed{}, err
+	}
+	return ledger.Do(ctx, s.Ledger, ledger.Server(workspaceID), ledger.Command[api.Filed]{
+		Prepare: func(ctx context.Context, b *ledger.Batch) error {
+			_, err := wantRepeats(ctx, b, in.Key, "")
+			return err
+		},
+		Decide: func(b *ledger.Batch) (api.Filed, error) { return b.Ask(in, guard) },
+	})
+}
+
 func (s *Service) file(ctx context.Context, who auth.Principal, actor api.Actor, in api.NewItem) (api.Filed, error) {
 	if err := item.CheckNew(&in); err != nil {
 		return api.Filed{}, err

@@ -62,6 +62,14 @@ func (s *Service) Routes(a *route.API) {
 		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
 			return s.Stop(ctx, who, in.ID)
 		})
+	route.Add(a, route.Call{Name: "take-task", Route: "POST /w/{workspace}/items/{id}/take", Summary: "Pause a task, to work on it myself"},
+		func(ctx context.Context, who auth.Principal, in *route.Target) (api.Item, error) {
+			return s.Take(ctx, who, in.ID)
+		})
+	route.Add(a, route.Call{Name: "give-task", Route: "POST /w/{workspace}/items/{id}/give", Summary: "Hand a task that I took back to its agent"},
+		func(ctx context.Context, who auth.Principal, in *route.Write[*api.Give]) (api.Item, error) {
+			return s.Give(ctx, who, in.ID, value(in.Body))
+		})
 	route.Add(a, route.Call{Name: "comment", Route: "POST /w/{workspace}/items/{id}/comments", Summary: "Comment, starting no agent", Status: http.StatusCreated},
 		func(ctx context.Context, who auth.Principal, in *route.Write[api.NewComment]) (api.Commented, error) {
 			return s.Comment(ctx, who, in.ID, in.Body)

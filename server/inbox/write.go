@@ -7,6 +7,7 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/checkpoint"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/permission"
@@ -21,9 +22,14 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 	}
 	actor := access.Actor(who)
 	cmd := ledger.Command[api.Patched]{
-		Items:  []string{id, item.TaskOf(actor)},
-		Size:   len(value(in.Body)) + len(value(in.Note)) + len(value(in.Result)),
-		Decide: func(b *ledger.Batch) (api.Patched, error) { return b.Patch(actor, id, in) },
+		Items: []string{id, item.TaskOf(actor)},
+		Size:  len(value(in.Body)) + len(value(in.Note)) + len(value(in.Result)),
+		Decide: func(b *ledger.Batch) (api.Patched, error) {
+			if err := permission.MayPatch(who, b.Items[id], in); err != nil {
+				return api.Patched{}, err
+			}
+			return b.Patch(actor, id, in)
+		},
 	}
 	if who.IsPerson() {
 		cmd.Prepare = func(ctx context.Context, b *ledger.Batch) error {
@@ -61,10 +67,13 @@ func (s *Service) Answer(ctx context.Context, who auth.Principal, id string, in 
 				return api.Answer{}, err
 			}
 			answer, err := b.Answer(access.Actor(who), id, in)
-			if err == nil {
-				permission.Record(b, who, asked, answer)
+			if err != nil {
+				return answer, err
 			}
-			return answer, err
+			if permission.Record(b, who, asked, answer); asked.DropsWork(answer) {
+				checkpoint.Revert(b, id)
+			}
+			return answer, nil
 		}),
 	})
 }

@@ -42,6 +42,9 @@ func (b *Board) Answer(actor api.Actor, id string, in api.NewAnswer) (api.Answer
 		if err != nil {
 			return err
 		}
+		if it.Guard != nil && in.Option == 0 {
+			return api.Invalid("No agent reads this row, so words would change nothing. Pick an option, or comment.")
+		}
 		m.hold = time.Duration(in.HoldMS) * time.Millisecond
 		answer = Answer{Due: b.Now.Add(m.hold), Answer: api.Answer{
 			ID: b.NewID(), Item: id, Option: in.Option, Text: paragraphs(picked.Text, in.Text),
@@ -50,7 +53,7 @@ func (b *Board) Answer(actor api.Actor, id string, in api.NewAnswer) (api.Answer
 		if it.IsAsk() {
 			answer.Title, answer.Question = it.Title, api.Clip(it.Body, maxQuestion)
 		}
-		m.action = &Action{By: actor.ID, Answer: answer.ID}
+		m.action = &Action{By: actor.ID, Answer: answer.ID, Final: it.Guard != nil}
 		r := reply{move: m, answer: &answer, words: in.Text, picked: picked, offer: offer}
 		if err := r.land(m.answered(id, answer.ID)); err != nil {
 			return err
@@ -104,6 +107,8 @@ func (r reply) land(it *Item) error {
 		return r.rule(it)
 	case r.picked.Action == api.ActionClose:
 		r.closeAll(it)
+	case isMerge(r.picked):
+		return r.merge(it)
 	case it.Kind == api.KindTask && it.Proposed && isPick:
 		return r.approve(it)
 	case it.Kind == api.KindTask:

@@ -24,6 +24,8 @@ type Board struct {
 	Departed map[string]bool
 	// Autonomous holds the projects whose sessions start tasks without a yes.
 	Autonomous map[string]bool
+	// Checkpoints holds the commit of the checkpoint of each task whose session ends with a Failure, or while it OffersMerge.
+	Checkpoints map[string]string
 
 	Outcome
 }
@@ -55,6 +57,7 @@ type draft struct {
 	old, item *Item
 	event     Event
 	restated  []string // fields that the event holds even if their value is the same
+	landed    bool     // the task's work has just been merged
 }
 
 // play runs a rule that may refuse, behind the fence.

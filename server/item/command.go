@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item/prose"
 )
 
 const (
@@ -43,7 +43,7 @@ func Covers(prefix string, p api.Permission) bool {
 func visible(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
-		if r == '\n' || r == '\t' || r == ' ' || unicode.IsPrint(r) {
+		if !prose.Unseen(r) {
 			shown.WriteRune(r)
 		} else {
 			fmt.Fprintf(&shown, `\u{%x}`, r)

@@ -11,6 +11,7 @@ import (
 // Shared workers run the task regardless; the sponsor's own machine does not.
 type Unvetted struct {
 	Answers []string `json:"answers,omitempty"`
+	Work    bool     `json:"work,omitempty"`  // the checkpoint has their commits
 	Was     *Wording `json:"was,omitempty"`   // the task before teammates edited it
 	Offer   *Offer   `json:"offer,omitempty"` // the request for a yes; nil if only shared workers could run it
 }
@@ -145,6 +146,9 @@ func (r reply) consent(task *Item) error {
 
 // drop takes teammates' words out of a task.
 func (m *move) drop(task *Item, unvetted *Unvetted) {
+	if unvetted.Work {
+		task.Reviewed = ""
+	}
 	if was := unvetted.Was; was != nil {
 		task.Title, task.Body, task.Project, task.Runtime = was.Title, was.Body, was.Project, was.Runtime
 		task.Model, task.Plan = was.Model, was.Plan

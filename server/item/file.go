@@ -124,7 +124,9 @@ func (m *move) join(open, repeat *Item) {
 	}
 	d := m.edit(open.ID, api.EventCommented)
 	d.event.Text = paragraphs(repeat.Title, repeat.Body)
-	if repeat.Offer != nil && !slices.Equal(open.options(), repeat.options()) {
+	if merges(repeat.options()) && open.subject() == repeat.subject() {
+		d.item.Offer = repeat.Offer // it is about this turn's work
+	} else if repeat.Offer != nil && !slices.Equal(open.options(), repeat.options()) {
 		d.event.Text = paragraphs(d.event.Text, listOptions(repeat.options()))
 	}
 	for _, task := range repeat.Askers {

@@ -23,15 +23,23 @@ func (b *Board) Finish(session api.Actor, in api.Finish) error {
 	return b.play(session, func(m *move) error {
 		d := m.edit(TaskOf(session), api.EventFinished)
 		task := d.item
-		if in.Outcome == api.StateDone {
+		switch {
+		case task.Merge != nil:
+			return m.finishMerge(d, in)
+		case in.Failure != nil:
+			m.failSetup(d, in.Failure)
+		case in.Outcome == api.StateDone:
 			if in.Result != "" || strings.TrimSpace(in.Output) != "" && !task.Session.WroteResult {
 				m.spendByResult(task)
 				m.writeResult(d, cmp.Or(in.Result, in.Output))
 			}
+			if m.pin(d, in.Unsaved); in.Pull != nil {
+				m.notePull(task, *in.Pull, nil)
+			}
 			m.complete(task)
-			return nil
+		default:
+			m.interrupt(d, in)
 		}
-		m.interrupt(d, in)
 		return nil
 	})
 }

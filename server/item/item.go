@@ -80,6 +80,16 @@ type Item struct {
 	Pending  []Pending `json:"pending,omitempty"`
 	Unvetted *Unvetted `json:"unvetted,omitempty"`
 
+	Reviewed string     `json:"reviewed,omitempty"` // the commit that may be merged, until anything could change the work
+	Unmerged bool       `json:"unmerged,omitempty"` // it has offered work that has not landed
+	Merged   string     `json:"merged,omitempty"`
+	Merge    *Merge     `json:"merge,omitempty"`
+	Pull     *Pull      `json:"pull,omitempty"`
+	Heard    []string   `json:"heard,omitempty"` // what the forge has said already
+	Preview  *Preview   `json:"preview,omitempty"`
+	Taker    *api.Actor `json:"taker,omitempty"` // who has taken the task over
+	Guard    *Guard     `json:"guard,omitempty"`
+
 	Last *Action `json:"last,omitempty"`
 }
 

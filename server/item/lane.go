@@ -15,7 +15,7 @@ func (it *Item) lane() api.Lane {
 		return api.LaneInbox
 	case it.Session != nil:
 		return api.LaneWorking
-	case !it.Failed && (it.Parked && it.IsOpen() || it.waits() || it.Asks != nil):
+	case !it.Failed && (it.Parked && it.IsOpen() || it.waits() || it.Asks != nil || it.awaitsForge()):
 		return api.LaneLater
 	case it.IsOpen(), it.Offer != nil, it.Sponsor != "":
 		return api.LaneInbox

@@ -36,7 +36,8 @@ func (b *Board) Lapse(id string, epoch int, logged bool) {
 	} else {
 		task.queue(b.Now, 0)
 	}
-	if task.Session != nil {
+	// A merge is not taken back, since another in its project may have started meanwhile.
+	if task.Session != nil && task.Merge == nil {
 		task.Session.Lost = &lost
 	}
 }

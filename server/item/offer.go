@@ -1,8 +1,6 @@
 package item
 
 import (
-	"slices"
-
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item/prose"
 )
@@ -79,14 +77,10 @@ func (m *move) whyNotOptions(it *Item, options []api.Option) string {
 		return "a proposal's options are Run and Decline; file a question to offer others"
 	case m.shared(it):
 		return sharedAsk
-	case merges(options) && m.actor.Kind != api.ActorSession:
-		return "only a session can offer a merge"
+	case merges(options):
+		return m.whyNotMerge(it)
 	}
 	return ""
-}
-
-func merges(options []api.Option) bool {
-	return slices.ContainsFunc(options, func(o api.Option) bool { return o.Action == api.ActionMerge })
 }
 
 // options gives the item's own options.
@@ -118,6 +112,8 @@ func (it *Item) Approval() string {
 		return "permission"
 	case it.Proposed:
 		return "proposal"
+	case it.Guard != nil:
+		return it.Guard.Topic
 	}
 	return ""
 }

@@ -11,15 +11,17 @@ import (
 type Pending struct {
 	Answer string    `json:"answer"`
 	Due    time.Time `json:"due"`
-	Epoch  int       `json:"epoch,omitempty"` // of the last session that it was delivered to
+	Epoch  int       `json:"epoch,omitempty"`  // of the last session that it was delivered to
+	Notice bool      `json:"notice,omitempty"` // the server wrote it
+	Behind bool      `json:"behind,omitempty"` // it says that the work doesn't go with the base as that is now
 }
 
 // Deliverable lists the answers that the running session may be given at a
 // time, in order. One that is held, or waits for consent, holds back those after it.
-// The yes to a plan waits for the next session, since this one can only read.
+// The yes to a plan waits for the next session, since this one can only read. A merge has no agent to tell.
 func (it *Item) Deliverable(now time.Time) []Pending {
 	end := slices.IndexFunc(it.Pending, func(p Pending) bool {
-		return p.Due.After(now) || it.Withholds(p.Answer) ||
+		return it.Merge != nil || p.Due.After(now) || it.Withholds(p.Answer) ||
 			it.Session != nil && it.Session.Plan && !it.Plan && p.Epoch != it.Epoch
 	})
 	if end < 0 {

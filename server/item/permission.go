@@ -86,7 +86,7 @@ func (m *move) request(task *Item, in api.Permission, digest string) error {
 	}
 	if prefix := Prefix(in); prefix != "" && task.Project != "" {
 		ask.Request.Prefix = prefix
-		always := fmt.Sprintf("Always allow “%s …” in %s", prefix, task.Project)
+		always := fmt.Sprintf("Always allow “%s …” in %s, with no sandbox", prefix, task.Project)
 		ask.Offer.Options = append(ask.Offer.Options, api.Option{Text: always, Action: api.ActionReply})
 	}
 	m.begin(&Item{}, ask, api.EventCreated)

@@ -106,7 +106,7 @@ func (m *move) end(task *Item, state api.State, cause string) {
 	if task.Running(task.Epoch) {
 		m.Runs = append(m.Runs, Run{Item: task.ID, Epoch: task.Epoch, State: state, Cause: cause})
 	}
-	if task.Session = nil; state == api.StateLost || state == api.StateFailed {
+	if task.Session = nil; task.Merge == nil && (state == api.StateLost || state == api.StateFailed) {
 		task.Worker = "" // the next session need not wait for it
 	}
 }
@@ -131,7 +131,8 @@ func (b *Board) Claim(id string, holder Holder) error {
 		}
 		task := m.edit(id, api.EventClaimed).item
 		task.Epoch++
-		task.Status, task.Worker = api.StatusOpen, holder.Worker.ID
+		task.Status = api.StatusOpen
+		m.claimWork(task, holder.Worker.ID)
 		task.Session = &Session{State: api.StateRunning, Plan: task.Plan, Worker: holder.Worker.ID, Shared: holder.Shared, Runtime: holder.Runtime}
 		m.deliver(task, func(string) bool { return true })
 		m.Runs = append(m.Runs, Run{Item: id, Epoch: task.Epoch, State: api.StateRunning, Holder: holder})

@@ -108,7 +108,7 @@ func (p *patch) start(when api.Start) {
 		if p.actor.ID == it.Sponsor && it.Unvetted != nil {
 			it.Unvetted, p.action.Final = nil, true // it is the yes to teammates' words
 		}
-		it.After, it.NotBefore = nil, time.Time{}
+		it.After, it.NotBefore, it.Taker = nil, time.Time{}, nil
 		p.wake(it, 0)
 	}
 }

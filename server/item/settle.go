@@ -11,7 +11,7 @@ import (
 // settle brings the touched items and their waiters into line with what the
 // rule did. Whatever follows from an item's state is set here and nowhere else.
 func (m *move) settle() {
-	for _, step := range []func(*draft){m.settleReopened, m.settleAskers, m.settleWaits, m.settleWaiters, m.derive} {
+	for _, step := range []func(*draft){m.settleReopened, m.settleMerge, m.settleOffers, m.settleAskers, m.settleWaits, m.settleWaiters, m.derive} {
 		for _, d := range m.drafts { // those that a step adds come under the next
 			step(d)
 		}

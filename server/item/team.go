@@ -40,8 +40,12 @@ func (b *Board) HandOver(id string) {
 	defer m.commit()
 	d := m.edit(id, api.EventUpdated) // settling clears the owner
 	it := d.item
-	if b.Departed[it.Sponsor] && (it.waits() || it.Session != nil && !it.Session.Shared) {
+	if it.Taker != nil && b.Departed[it.Taker.ID] {
+		it.Taker = nil
+	}
+	if b.Departed[it.Sponsor] && (it.waits() || it.awaitsForge() || it.Session != nil && !it.Session.Shared) {
 		const cause = "Its sponsor has left the workspace. Whoever takes it on becomes its sponsor."
+		it.Reviewed = ""
 		m.stop(it, cause)
 		m.giveUp(d, cause, "Take it on")
 	}

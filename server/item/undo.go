@@ -26,7 +26,7 @@ var undoable = []string{
 	"title", "title_held", "body", "body_held", "note", "result", "result_newer",
 	"status", "closed", "priority", "project", "parent", "owner", "runtime",
 	"parked", "proposed", "sponsor", "attempts", "unvetted", "offer", "spent",
-	"plan", "model", "effort", "labels", "after", "not_before", "failed", "party",
+	"plan", "model", "effort", "labels", "after", "not_before", "failed", "party", "merge", "taker",
 }
 
 // Undo takes back a person's last action on an item. The board must hold the
@@ -83,6 +83,9 @@ func (m *move) takeBack(it *Item, action *Action, event Event) error {
 	after, err := it.with(event.Change)
 	if err != nil {
 		return fmt.Errorf("undo event %d: %w", event.Seq, err)
+	}
+	if err := recallMerge(it, before, after); err != nil {
+		return err
 	}
 	if err := m.recall(it, before, after, action.Answer); err != nil {
 		return err

@@ -20,6 +20,9 @@ func (it *Item) Row() api.Row {
 	if it.Request != nil {
 		row.Permission, row.Decider = &it.Request.Permission, it.Request.Decider
 	}
+	if it.Guard != nil && !it.Guard.Admins {
+		row.Decider = it.Guard.Person
+	}
 	if it.needsConsent() {
 		row.Decider = it.Sponsor
 	}
@@ -29,7 +32,24 @@ func (it *Item) Row() api.Row {
 	if it.Session != nil {
 		row.Session = it.Session.State
 	}
+	it.showWork(&row)
 	return row
+}
+
+// showWork adds where the task's work is on its way to the base branch.
+func (it *Item) showWork(row *api.Row) {
+	if row.Merged = it.Merged; it.Merge != nil {
+		row.Merging = it.Merge.Offer.Commit
+	}
+	if it.Pull != nil {
+		row.Pull = &it.Pull.PullRequest
+	}
+	if it.Preview != nil {
+		row.Preview = &it.Preview.Preview
+	}
+	if it.Taker != nil {
+		row.TakenBy = it.Taker.ID
+	}
 }
 
 // View gives the whole item in its wire form.
@@ -48,8 +68,18 @@ func (it *Item) reason() string {
 		return "It holds a teammate's words, so it waits for a shared worker or for its sponsor to start it."
 	case it.Queued() && it.Attempts > 0:
 		return fmt.Sprintf("Waiting for attempt %d of %d.", it.Attempts+1, MaxAttempts)
+	case it.Merge != nil && it.Queued():
+		return "Waiting for its turn to merge."
+	case it.Merge != nil:
+		return "Merging."
 	case it.Session != nil, it.Failed:
 		return ""
+	case it.Taker != nil:
+		return it.Taker.Name + " has taken it over."
+	case it.awaitsForge():
+		return fmt.Sprintf("Waiting for the forge to merge pull request #%d.", it.Pull.Number)
+	case merges(it.options()) && it.Offer.Commit == "":
+		return "It can be merged once the agent's turn has ended."
 	case it.Parked:
 		return "Parked until somebody starts it."
 	case len(it.Asks) > 0:

@@ -13,11 +13,13 @@ const (
 	maxWaiters = 100 // tasks that wait for one item
 )
 
-// waits reports whether a task waits for other items or for a time.
-func (it *Item) waits() bool { return it.After != nil || !it.NotBefore.IsZero() }
+// waits reports whether a task waits for other items, for a time or for whoever has taken it over.
+func (it *Item) waits() bool { return it.After != nil || !it.NotBefore.IsZero() || it.Taker != nil }
 
 // over reports whether nothing more will happen to an item by itself.
-func (it *Item) over() bool { return it.Closed || !it.IsOpen() && it.Session == nil && it.Asks == nil }
+func (it *Item) over() bool {
+	return it.Closed || !it.IsOpen() && it.Session == nil && it.Asks == nil && !it.Unmerged
+}
 
 // stuck reports whether a task has failed or is blocked, and nothing but a person will move it.
 func (it *Item) stuck() bool {
@@ -76,7 +78,7 @@ func (m *move) startIfFree(task *Item) {
 func (m *move) settleWaits(d *draft) {
 	task := d.item
 	if !task.IsOpen() {
-		task.After, task.NotBefore = nil, time.Time{}
+		task.After, task.NotBefore, task.Taker = nil, time.Time{}, nil
 	}
 	for _, id := range slices.Concat(d.old.After, task.After) {
 		waits := slices.Contains(task.After, id)
@@ -97,10 +99,10 @@ func (m *move) settleWaits(d *draft) {
 // wait for them in turn wait on.
 func (m *move) settleWaiters(d *draft) {
 	it := d.item
-	if !it.over() && (!it.stuck() || d.old.stuck() || d.event.Type == api.EventSettled) {
+	if !d.landed && !it.over() && (!it.stuck() || d.old.stuck() || d.event.Type == api.EventSettled) {
 		return
 	}
-	succeeded := it.over() && (it.Kind == api.KindDigest || !it.Closed && (it.Sponsor != "" || d.event.Answer != ""))
+	succeeded := d.landed || it.over() && (it.Kind == api.KindDigest || !it.Closed && (it.Sponsor != "" || d.event.Answer != ""))
 	for _, id := range it.Waiters {
 		waiter := m.edit(id, api.EventSettled)
 		task := waiter.item

@@ -37,6 +37,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		Board: &item.Board{
 			Now: head.Now.UTC(), Seq: head.Seq, NewID: db.NewID,
 			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
+			Checkpoints: map[string]string{},
 		},
 		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
 		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},

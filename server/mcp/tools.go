@@ -15,7 +15,7 @@ import (
 type option struct {
 	Text        string     `json:"text" jsonschema:"the choice, in a few words"`
 	Recommended bool       `json:"recommended,omitempty" jsonschema:"true on exactly one option"`
-	Action      api.Action `json:"action,omitempty" jsonschema:"reply (the default), merge if picking it approves a merge, or close if picking it ends the task"`
+	Action      api.Action `json:"action,omitempty" jsonschema:"reply (the default), merge if picking it lands your work, or close if picking it ends the task"`
 }
 
 func options(given []option) []api.Option {

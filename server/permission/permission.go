@@ -92,12 +92,16 @@ func covered(standings []permissiondb.StandingListRow, worker auth.Principal, ta
 	})
 }
 
-// MayAnswer refuses a pick that would grant a standing permission, unless it is an admin's.
+// MayAnswer refuses an answer that a row's guard rules out, and a pick that would
+// grant a standing permission, unless it is an admin's.
 func MayAnswer(who auth.Principal, asked *item.Item, in api.NewAnswer) error {
-	if asked != nil && asked.Request != nil && in.Option == item.OptionAlways {
+	switch {
+	case asked == nil:
+		return nil
+	case asked.Request != nil && in.Option == item.OptionAlways:
 		return access.Check(who, access.Manage)
 	}
-	return nil
+	return mayPass(who, asked.Guard)
 }
 
 // Record puts an approval in the audit log, and stores the standing permission

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item/prose"
 )
 
 const (
@@ -23,8 +24,7 @@ func checkLanding(p *api.Project) error {
 	for _, command := range []*string{&p.Setup, &p.Check, &p.Preview} {
 		*command = strings.TrimSpace(strings.ReplaceAll(api.Clean(*command), "\r\n", "\n"))
 		// People consent to what they can read.
-		hidden := strings.ContainsFunc(*command, func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' })
-		if hidden || len(*command) > maxCommand {
+		if strings.ContainsFunc(*command, prose.Unseen) || len(*command) > maxCommand {
 			return api.Invalid("A command is at most %d bytes of visible text. Put a longer one in a script in the repository.", maxCommand)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db"
+	"github.com/intray/intray/db/fleetdb"
 	"github.com/intray/intray/db/projectdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
@@ -37,6 +38,22 @@ func (s *Service) List(ctx context.Context, who auth.Principal) (api.Projects, e
 		projects[i] = api.Project(row)
 	}
 	return api.Projects{Projects: projects}, nil
+}
+
+// Setups gives the projects in rank order, with only what decides which workers can take their tasks.
+func Setups(ctx context.Context, conn fleetdb.DBTX, workspaceID string) ([]api.Project, error) {
+	rows, err := fleetdb.New(conn).ProjectSetups(ctx, workspaceID)
+	if err != nil {
+		return nil, fmt.Errorf("read what the projects need: %w", err)
+	}
+	projects := make([]api.Project, len(rows))
+	for i, row := range rows {
+		projects[i] = api.Project{
+			Slug: row.Slug, Repo: row.Repo, Base: row.Base, Runtime: row.Runtime, Labels: row.Labels,
+			Archived: row.Archived, Setup: row.Setup, Check: row.Check, Preview: row.Preview,
+		}
+	}
+	return projects, nil
 }
 
 // Get reads one project, or refuses with 404.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/fleetdb"
 	"github.com/intray/intray/db/projectdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
@@ -78,6 +79,10 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, slug string, in
 			}
 			if *current = changed; !onlyRanks {
 				store(b, who, "project.update", changed)
+				b.Effect(func(ctx context.Context) error { // the change may have mended its set-up
+					q := fleetdb.New(b.DB)
+					return cmp.Or(q.HoldDeleteSetups(ctx, b.WorkspaceID, slug), q.FleetAdvance(ctx, b.WorkspaceID))
+				})
 			}
 			if in.Rank != nil {
 				b.Effect(func(ctx context.Context) error {

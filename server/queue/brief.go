@@ -42,6 +42,9 @@ func (s *Service) brief(ctx context.Context, who auth.Principal, task *item.Item
 		}
 		home = &found
 	}
+	if task.Merge != nil {
+		return "", home, nil
+	}
 	text, err := brief.Write(ctx, s.Pool, who.WorkspaceID, task, home)
 	return text, home, err
 }

@@ -3,9 +3,11 @@ package queue
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/intray/intray/db/queuedb"
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/roster"
 )
@@ -19,6 +21,8 @@ type Line struct {
 	sample string // one of them
 	rank   int    // their project's
 }
+
+func (l Line) merges() bool { return l.Runtime == api.RuntimeMerge }
 
 // Queue is a workspace's queued tasks and its fleet, read together.
 type Queue struct {
@@ -40,8 +44,10 @@ func (s *Service) Read(ctx context.Context, conn queuedb.DBTX, workspaceID strin
 	}
 	for _, row := range rows {
 		q.Lines = append(q.Lines, Line{sample: row.ID, rank: row.Rank, Need: roster.Need{
-			Project: roster.Project{Slug: row.Project, Repo: row.Repo, Runtime: row.ProjectRuntime, Labels: row.ProjectLabels},
-			Host:    row.Host, Runtime: row.Runtime, Labels: row.Labels, LastWorker: row.LastWorker,
+			Project: roster.ProjectOf(api.Project{
+				Slug: row.Project, Repo: row.Repo, Runtime: row.ProjectRuntime, Labels: row.ProjectLabels, Setup: row.Setup, Check: row.Check, Preview: row.Preview,
+			}),
+			Host: row.Host, Runtime: row.Runtime, Labels: row.Labels, LastWorker: row.LastWorker,
 		}})
 	}
 	q.sessionsToday = rows[0].SessionsToday
@@ -53,6 +59,7 @@ func (s *Service) Read(ctx context.Context, conn queuedb.DBTX, workspaceID strin
 func (c *claimant) worker() roster.Worker {
 	w, _ := c.fleet.Worker(c.who.ID)
 	w.ID, w.Owner, w.Shared, w.Runtimes = c.who.ID, c.who.PersonID, c.who.Shared, c.runtimes
+	w.Status.Lands = c.lands
 	return w
 }
 
@@ -66,7 +73,13 @@ func (c *claimant) choose(ctx context.Context, b *ledger.Batch) error {
 	if w := c.worker(); w.Status.Leaving && !c.fleet.Online(w) {
 		return errLeaving
 	}
-	params, runtimes := c.serves(b, queue.Lines)
+	var busy map[string]bool
+	if c.lands && slices.ContainsFunc(queue.Lines, Line.merges) {
+		if busy, err = merging(ctx, b); err != nil {
+			return err
+		}
+	}
+	params, runtimes := c.serves(b, queue.Lines, busy)
 	if len(runtimes) == 0 {
 		return errNoWork
 	}
@@ -84,7 +97,9 @@ func (c *claimant) choose(ctx context.Context, b *ledger.Batch) error {
 			continue
 		}
 		reserved[task.ID], c.chosen, c.runtime = true, task.ID, runtimes[task.Sample]
-		b.Want(task.ID)
+		if b.Want(task.ID); c.runtime == api.RuntimeMerge {
+			busy[queue.Lines[slices.IndexFunc(queue.Lines, func(l Line) bool { return l.sample == task.Sample })].Project.Slug] = true
+		}
 		if task.Ran {
 			return c.checkCaps(ctx, b)
 		}
@@ -94,13 +109,18 @@ func (c *claimant) choose(ctx context.Context, b *ledger.Batch) error {
 }
 
 // serves picks the lines that the worker can take from, and its runtime for each.
-// Its own follow-ups come first, and those of others only once their wait is over.
-func (c *claimant) serves(b *ledger.Batch, lines []Line) (queuedb.QueueHeadParams, map[string]string) {
+// Merges and its own follow-ups come first, and those of others only once their wait is over.
+// A project in which a merge is under way is busy.
+func (c *claimant) serves(b *ledger.Batch, lines []Line, busy map[string]bool) (queuedb.QueueHeadParams, map[string]string) {
 	p := queuedb.QueueHeadParams{WorkspaceID: b.WorkspaceID, Now: b.Now, Most: b.Commands}
 	w, runtimes := c.worker(), map[string]string{}
 	for _, line := range lines {
 		runtime, obstacle := c.fleet.Fit(w, line.Need)
 		if obstacle != nil {
+			continue
+		}
+		if line.merges() && busy[line.Project.Slug] {
+			c.lookAgain = min(c.lookAgain, holderPoll)
 			continue
 		}
 		holder, held := c.fleet.Holder(line.Need)
@@ -110,7 +130,7 @@ func (c *claimant) serves(b *ledger.Batch, lines []Line) (queuedb.QueueHeadParam
 		}
 		runtimes[line.sample] = runtime
 		p.Sample, p.Rank = append(p.Sample, line.sample), append(p.Rank, line.rank)
-		p.First, p.QueuedBy = append(p.First, held && holder.ID == w.ID), append(p.QueuedBy, queuedBy)
+		p.First, p.QueuedBy = append(p.First, line.merges() || held && holder.ID == w.ID), append(p.QueuedBy, queuedBy)
 	}
 	return p, runtimes
 }

@@ -40,7 +40,7 @@ func (s *Service) Claim(ctx context.Context, who auth.Principal, in api.ClaimReq
 			return nil, err
 		}
 	}
-	c := &claimant{Service: s, who: who, runtimes: in.Runtimes, secret: auth.NewToken(auth.KindSession).Secret}
+	c := &claimant{Service: s, who: who, runtimes: in.Runtimes, lands: in.Lands, secret: auth.NewToken(auth.KindSession).Secret}
 	err := s.Hub.Await(ctx, who, stream.TopicQueue, time.Duration(in.Wait)*time.Second, c.try)
 	if errors.Is(err, errSpent) || errors.Is(err, errLeaving) {
 		return nil, nil
@@ -62,6 +62,7 @@ type claimant struct {
 	*Service
 	who      auth.Principal
 	runtimes []string
+	lands    bool
 	secret   string // of the session's token
 
 	fleet           roster.Roster
@@ -127,7 +128,13 @@ func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
 		Runtime: task.Session.Runtime, LeaseMS: c.Lease.Milliseconds(), Rests: c.fleet.Rests(c.worker()),
 	}
 	var err error
-	if claim.Brief, claim.Project, err = c.brief(ctx, c.who, task); err != nil || task.Epoch == 1 {
+	if claim.Brief, claim.Project, err = c.brief(ctx, c.who, task); err != nil {
+		return nil, err
+	}
+	if claim.Consent, claim.CatchUp = c.worker().Consent(task.Project), task.Behind(); task.Merge != nil {
+		claim.Token = ""
+	}
+	if err := c.credit(ctx, claim, task); err != nil || task.Epoch == 1 {
 		return claim, err
 	}
 	stored, err := checkpoint.Latest(ctx, c.Pool, c.who.WorkspaceID, task.ID)

@@ -90,7 +90,7 @@ func (s *Service) Sessions(ctx context.Context, who auth.Principal, id string) (
 	if err != nil {
 		return api.Sessions{}, err
 	}
-	rows, err := queuedb.New(s.Pool).SessionList(ctx, who.WorkspaceID, id)
+	rows, err := queuedb.New(s.Pool).SessionList(ctx, s.Lease.Milliseconds(), who.WorkspaceID, id)
 	if err != nil {
 		return api.Sessions{}, fmt.Errorf("list sessions: %w", err)
 	}
@@ -98,7 +98,7 @@ func (s *Service) Sessions(ctx context.Context, who auth.Principal, id string) (
 	for i, row := range rows {
 		sessions[i] = api.Session{
 			ID: item.SessionID(id, row.Epoch), State: api.State(row.State), Epoch: row.Epoch,
-			Worker: row.WorkerName, Runtime: row.Runtime, Cause: row.Cause, StartedAt: row.StartedAt.UTC(),
+			Worker: row.WorkerName, Runtime: row.Runtime, Cause: row.Cause, StartedAt: row.StartedAt.UTC(), Saving: row.Saving,
 		}
 		if row.Tokens != nil {
 			sessions[i].Usage = &api.Usage{Tokens: *row.Tokens, Cost: row.Cost}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intray/intray/db/fleetdb"
 	"github.com/intray/intray/db/queuedb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/roster"
 )
 
@@ -42,11 +42,11 @@ func (s *Service) reasons(ctx context.Context, workspaceID string, items []*item
 	if err != nil {
 		return nil, err
 	}
-	projects := map[string]fleetdb.ProjectSetupsRow{}
+	projects := map[string]api.Project{}
 	if slices.ContainsFunc(fleet.Workers, fleet.Online) {
-		rows, err := fleetdb.New(s.Pool).ProjectSetups(ctx, workspaceID)
+		rows, err := project.Setups(ctx, s.Pool, workspaceID)
 		if err != nil {
-			return nil, fmt.Errorf("read what the projects need: %w", err)
+			return nil, err
 		}
 		for _, row := range rows {
 			projects[row.Slug] = row
@@ -55,10 +55,8 @@ func (s *Service) reasons(ctx context.Context, workspaceID string, items []*item
 	reasons := map[string]string{}
 	for _, task := range queued {
 		home := projects[task.Project]
-		need := roster.Need{
-			Project: roster.Project{Slug: task.Project, Repo: home.Repo, Runtime: home.Runtime, Labels: home.Labels},
-			Host:    task.Host(), Runtime: task.Runtime, Labels: task.Labels, LastWorker: task.Worker,
-		}
+		home.Slug = task.Project // also when no worker is online, and the projects weren't read
+		need := roster.NeedOf(task, home)
 		if obstacle := fleet.Obstacle(need); obstacle != nil {
 			reasons[task.ID] = obstacle.Reason()
 		} else if holder, held := fleet.Holder(need); held && fleet.Now.Sub(task.Session.Since) < roster.FollowUpWait {

@@ -21,6 +21,7 @@ import (
 	"github.com/intray/intray/server/audit"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/review"
 	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/server/search"
 )
@@ -71,16 +72,19 @@ func (s *Service) Redact(ctx context.Context, who auth.Principal, in api.Redacti
 	}
 	redacted := api.Redacted{Items: len(ids)}
 	if in.Text != "" {
-		redacted.Files, err = s.elsewhere(ctx, who, secrets[0])
+		redacted.Files, redacted.Diffs, err = s.elsewhere(ctx, who, secrets[0])
 	}
 	return redacted, cmp.Or(err, s.Search.CatchUp(ctx, who.WorkspaceID))
 }
 
-// elsewhere removes a text from what is not part of an item, and counts the files that went with it.
-func (s *Service) elsewhere(ctx context.Context, who auth.Principal, text string) (files int64, err error) {
+// elsewhere removes a text from what is not part of an item, and counts the files that went with it and the diffs that held it.
+func (s *Service) elsewhere(ctx context.Context, who auth.Principal, text string) (files, diffs int64, err error) {
 	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		q := redactdb.New(tx)
 		if files, err = q.FileDeleteHolding(ctx, who.WorkspaceID, text); err != nil {
+			return err
+		}
+		if diffs, err = review.Redact(ctx, tx, who.WorkspaceID, pieces(text)); err != nil {
 			return err
 		}
 		return cmp.Or(
@@ -89,9 +93,9 @@ func (s *Service) elsewhere(ctx context.Context, who auth.Principal, text string
 		)
 	})
 	if err != nil {
-		return 0, fmt.Errorf("redact files and settings: %w", err)
+		return 0, 0, fmt.Errorf("redact files and settings: %w", err)
 	}
-	return files, nil
+	return files, diffs, nil
 }
 
 func (s *Service) findText(ctx context.Context, workspaceID string, in api.Redaction) (item.Secrets, []string, error) {

@@ -64,14 +64,22 @@ func (h history) answers(ctx context.Context) error {
 
 func (h history) logs(ctx context.Context) (err error) {
 	for _, secret := range h.secrets {
-		lines := slices.DeleteFunc(strings.Split(secret, "\n"), func(line string) bool { return len(strings.TrimSpace(line)) < minLine })
-		for _, text := range append([]string{secret}, lines[:min(len(lines), maxLines)]...) {
-			if text = strings.TrimSpace(text); len(text) >= item.MinSecret {
-				err = cmp.Or(err, h.LogRewrite(ctx, text, item.Redacted, h.workspaceID, h.id))
-			}
+		for _, text := range pieces(secret) {
+			err = cmp.Or(err, h.LogRewrite(ctx, text, item.Redacted, h.workspaceID, h.id))
 		}
 	}
 	return err
+}
+
+// pieces gives a secret and its long lines, for what is stored line by line.
+func pieces(secret string) (texts []string) {
+	lines := slices.DeleteFunc(strings.Split(secret, "\n"), func(line string) bool { return len(strings.TrimSpace(line)) < minLine })
+	for _, text := range append([]string{secret}, lines[:min(len(lines), maxLines)]...) {
+		if text = strings.TrimSpace(text); len(text) >= item.MinSecret {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // replies rewrites the replies that are kept for repeated requests.

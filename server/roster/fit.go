@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item"
 )
 
 // FollowUpWait is how long a task waits for the worker that holds its conversation.
@@ -24,6 +25,12 @@ type Need struct {
 type Project struct {
 	Slug, Repo, Runtime string
 	Labels              []string
+	Digest              string // of its commands
+}
+
+// NeedOf gives what a task asks of a worker. The project is its own, or zero.
+func NeedOf(task *item.Item, home api.Project) Need {
+	return Need{Project: ProjectOf(home), Host: task.Host(), Runtime: task.Needs(), Labels: task.Labels, LastWorker: task.Worker}
 }
 
 // Fit gives the runtime with which a worker would run a task, or why it can't.
@@ -42,6 +49,12 @@ func (r Roster) Fit(w Worker, need Need) (string, *Obstacle) {
 	if o := need.misfit(w); o != nil {
 		return "", o
 	}
+	if w.Awaits(need.Project) {
+		return "", noConsent(w, need.Project.Slug)
+	}
+	if need.Runtime != api.RuntimeMerge && r.Hold(Setup, Pair(need.Project.Slug, w.ID)) != nil {
+		return "", notSetUp(w, need.Project.Slug)
+	}
 	var nearest *Obstacle
 	for _, runtime := range runtimes {
 		o := r.accounts(w, runtime, need.Project.Slug)
@@ -58,18 +71,27 @@ func (r Roster) Fit(w Worker, need Need) (string, *Obstacle) {
 
 // Obstacle says why no worker can take a task, by the one that comes nearest. It is nil if one can.
 func (r Roster) Obstacle(need Need) *Obstacle {
+	_, o := r.Choose(need)
+	return o
+}
+
+// Choose gives an online worker that fits, by choice the task's last, or else the Obstacle.
+func (r Roster) Choose(need Need) (chosen Worker, _ *Obstacle) {
 	nearest := cmp.Or(r.held(need.Project.Slug), offline())
 	for _, w := range r.Workers {
 		if !r.Online(w) {
 			continue
 		}
-		_, o := r.Fit(w, need)
-		if o == nil {
-			return nil
+		if _, o := r.Fit(w, need); o != nil {
+			nearest = nearer(nearest, o)
+		} else if chosen.ID == "" || w.ID == need.LastWorker {
+			chosen = w
 		}
-		nearest = nearer(nearest, o)
 	}
-	return nearest
+	if chosen.ID != "" {
+		return chosen, nil
+	}
+	return chosen, nearest
 }
 
 // Holder gives the worker that holds a task's conversation, if it is worth waiting for.
@@ -124,11 +146,15 @@ func (n Need) runtime() string {
 // runtimes lists those of a worker's runtimes that would do, in order of choice.
 func (n Need) runtimes(w Worker) (usable []string) {
 	wanted := []string{n.runtime()}
+	if wanted[0] == api.RuntimeMerge && w.Status.Lands {
+		return wanted
+	}
 	if wanted[0] == api.RuntimeAuto {
 		wanted = append(api.AgentRuntimes(), api.RuntimeAuto)
 	}
 	for _, runtime := range wanted {
-		if slices.Contains(w.Runtimes, runtime) {
+		// An ACP agent has no sandbox, so a task never falls to it from one that has.
+		if slices.Contains(w.Runtimes, runtime) && (runtime != api.RuntimeACP || usable == nil) {
 			usable = append(usable, runtime)
 		}
 	}

@@ -74,10 +74,18 @@ func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID strin
 	if err != nil {
 		return err
 	}
+	consents, err := q.ConsentList(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	given := map[string][]api.Consent{}
+	for _, row := range consents {
+		given[row.WorkerID] = append(given[row.WorkerID], api.Consent{Project: row.Project, Digest: row.Digest})
+	}
 	for _, row := range workers {
 		w := Worker{OnlineUntil: row.OnlineUntil, Reports: row.Reports, Worker: api.Worker{
 			ID: row.ID, Name: row.Name, Owner: row.Owner, Shared: row.Shared,
-			Runtimes: row.Runtimes, SeenAt: row.SeenAt.UTC(), Mode: api.WorkerMode(row.Mode),
+			Runtimes: row.Runtimes, SeenAt: row.SeenAt.UTC(), Mode: api.WorkerMode(row.Mode), Consents: given[row.ID],
 		}}
 		if err := json.Unmarshal(row.Status, &w.Status); err != nil {
 			return err

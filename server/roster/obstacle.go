@@ -34,6 +34,7 @@ const (
 	stageLabels
 	stageReach
 	stageWilling
+	stageConsent
 	stageAccount
 	stageSignedIn
 	stageQuota
@@ -65,6 +66,9 @@ func notAllowed(sponsor string) *Obstacle {
 }
 
 func noRuntime(runtime string) *Obstacle {
+	if runtime == api.RuntimeMerge {
+		return &Obstacle{stage: stageRuntime, Cause: "No worker that does merges, pull requests and previews is online.", Remedy: "Start one with intray worker."}
+	}
 	if runtime == api.RuntimeAuto {
 		runtime = api.RuntimeClaude
 	}
@@ -89,6 +93,17 @@ func withdrawn(w Worker) *Obstacle {
 
 func troubled(w Worker) *Obstacle {
 	return &Obstacle{stage: stageWilling, Cause: "The worker " + w.Name + " takes no work.", Remedy: "Run intray doctor on it.", Detail: w.Status.Trouble, Person: w.Owner}
+}
+
+func noConsent(w Worker, project string) *Obstacle {
+	return &Obstacle{
+		stage: stageConsent, Cause: "The owner of " + w.Name + " has not allowed the commands of " + project + ".",
+		Remedy: "They can in their inbox, or on the Workers page.", Told: true,
+	}
+}
+
+func notSetUp(w Worker, project string) *Obstacle {
+	return &Obstacle{stage: stageConsent, Cause: "The set-up of " + project + " failed on " + w.Name + ".", Told: true}
 }
 
 func tripped(w Worker, runtime string) *Obstacle {

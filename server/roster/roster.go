@@ -44,10 +44,11 @@ const (
 	Pause   HoldKind = "pause"   // of a project, or with no subject of everything
 	Rest    HoldKind = "rest"    // of a Pair of runtime and account, with the provider's words
 	Breaker HoldKind = "breaker" // of a Pair of runtime and worker, with the last failure's cause
+	Setup   HoldKind = "setup"   // of a Pair of project and worker, with the failed command's output
 	DayCap  HoldKind = "cap"     // of a Measure, with the cap in words
 )
 
-// Pair is the subject of a hold on one runtime of an account or a worker.
+// Pair is the subject of a hold on one runtime, or project, of an account or a worker.
 func Pair(runtime, id string) string { return runtime + " " + id }
 
 // Worker finds a worker by its id.
@@ -101,4 +102,22 @@ func (r Roster) Tripped(w Worker) (runtimes []string) {
 		}
 	}
 	return runtimes
+}
+
+// orphanAfter leaves time for the status that names a hold's account to be stored.
+const orphanAfter = time.Minute
+
+// Orphans lists the holds on workers that are gone, and on accounts that no worker has.
+func (r Roster) Orphans() []Hold {
+	known := map[string]bool{}
+	for _, w := range r.Workers {
+		known[w.ID] = true
+		for _, account := range w.Status.Accounts {
+			known[account.ID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Holds), func(hold Hold) bool {
+		_, id, paired := strings.Cut(hold.Subject, " ")
+		return !paired || known[id] || r.Now.Sub(hold.Since) < orphanAfter
+	})
 }

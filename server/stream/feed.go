@@ -12,8 +12,10 @@ import (
 const (
 	// TopicQueue is woken when a task is waiting for a worker.
 	TopicQueue = "queue"
-	topicAll   = "all"
-	topicNews  = "news"
+	// TopicErrands is woken when a preview or a pull request has changed.
+	TopicErrands = "errands"
+	topicAll     = "all"
+	topicNews    = "news"
 )
 
 // keepBytes bounds a feed's recent changes. A stream that falls further behind reads the ledger.
