@@ -20,7 +20,7 @@ build:
 	go build -o bin/intray ./cmd/intray
 
 test: $(NODE_STAMP)
-	@.tools/need postgres chromium git cc sandbox ps
+	@.tools/need postgres chromium git cc sandbox ps gh
 	go test -race $(ARGS) $(PKG)
 
 lint: lint-generated lint-go lint-web

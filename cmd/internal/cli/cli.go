@@ -32,6 +32,12 @@ type commands struct {
 	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`
 	Show   remote.Show   `cmd:"" help:"Print an item with its thread and options."`
 	Answer remote.Answer `cmd:"" help:"Pick an option, or reply in words."`
+
+	Project  remote.Project  `cmd:"" help:"Print or change how a project is built and merged."`
+	Preview  remote.Preview  `cmd:"" help:"Run a task's work on a worker for a while, and print its address."`
+	Checkout checkoutCommand `cmd:"" help:"Bring a task's work to this machine, and print its directory."`
+	Take     takeCommand     `cmd:"" help:"Pause a task, and open your own agent CLI on its work."`
+	Give     giveCommand     `cmd:"" help:"Hand a task back to its agent, with your changes."`
 }
 
 // Run carries out the command in args and gives the exit code.

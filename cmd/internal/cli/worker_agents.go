@@ -24,12 +24,18 @@ type agentFlags struct {
 	Permit     worker.Permit     `help:"The most that agents may do unasked: ask, sandbox or all." enum:"ask,sandbox,all" default:"sandbox"`
 	Label      []string          `help:"Take the tasks that need this label. Repeat it for each." placeholder:"LABEL"`
 	Command    map[string]string `help:"Make a program a runtime. Repeat it for each." placeholder:"NAME=PATH"`
-	ACP        string            `help:"The command line of an agent that speaks the Agent Client Protocol." placeholder:"COMMAND" name:"acp"`
+	ACP        string            `help:"The command line of an agent that speaks the Agent Client Protocol. It runs with no sandbox." placeholder:"COMMAND" name:"acp"`
 	PassEnv    []string          `help:"A variable that agents get beyond the allow-list. Repeat it for each." placeholder:"NAME"`
 	Hide       []string          `help:"A file or directory that sandboxed commands must not read. Repeat it for each." placeholder:"PATH" sep:"none"`
 	Idle       time.Duration     `help:"Stop an agent that is silent for this long." default:"30m"`
 	MinFree    float64           `help:"Take no work with fewer GiB than this free on the disk." default:"1"`
 	AllowSleep bool              `help:"Let the machine fall asleep while a session runs."`
+
+	AllowCommand   []string          `help:"Agree to a project's set-up, check or preview command, in its exact words. Repeat it for each." placeholder:"COMMAND" sep:"none"`
+	CommandTimeout time.Duration     `help:"End a set-up or check command after this long." default:"30m"`
+	TrustRepo      []string          `help:"Load the skills, hooks and MCP servers of repositories that start with this. They run with no sandbox." placeholder:"PREFIX"`
+	PreviewHost    string            `help:"This machine's name in the address of a preview. Defaults to loopback." placeholder:"HOST"`
+	Forge          map[string]string `help:"Open pull requests on this host through gh or glab." placeholder:"HOST=gh|glab"`
 
 	Account        []string `help:"Use this login before those that are found. Repeat it for each." placeholder:"RUNTIME=DIR" sep:"none"`
 	ExcludeAccount []string `help:"Never use the account with this email, id or directory." placeholder:"ACCOUNT"`
@@ -68,6 +74,7 @@ func (f agentFlags) config(dataDir, folder string, log *slog.Logger) worker.Conf
 	config := worker.Config{
 		DataDir: filepath.Join(dataDir, folder), Hide: hide, Log: log,
 		Slots: f.Slots, Permit: f.Permit, Labels: f.Label, Commands: f.Command, ACP: f.ACP, PassEnv: f.PassEnv,
+		AllowCommands: f.AllowCommand, CommandTimeout: f.CommandTimeout, TrustRepos: f.TrustRepo, PreviewHost: f.PreviewHost, Forges: f.Forge,
 		Idle: f.Idle, MinFree: uint64(f.MinFree * (1 << 30)),
 	}
 	config.Accounts, _ = f.accountRules() // validate has seen any error

@@ -121,9 +121,18 @@ func serviceFlags(config worker.Config, agents agentFlags) []string {
 	add("label", config.Labels...)
 	add("hide", config.Hide...) // with the token files that the service's are copies of
 	add("pass-env", config.PassEnv...)
+	add("allow-command", config.AllowCommands...)
+	add("command-timeout", config.CommandTimeout.String())
+	add("preview-host", config.PreviewHost)
+	for _, host := range slices.Sorted(maps.Keys(config.Forges)) {
+		add("forge", host+"="+config.Forges[host])
+	}
 	listEntry := strings.NewReplacer(",", `\,`).Replace
 	for _, prefix := range config.AllowRepos {
 		add("allow-repo", listEntry(prefix))
+	}
+	for _, prefix := range config.TrustRepos {
+		add("trust-repo", listEntry(prefix))
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Commands)) {
 		program := config.Commands[name]

@@ -15,16 +15,30 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
+// unsent stands for a commit that no snapshot has, so that the next one is uploaded.
+const unsent = "unsent"
+
 // saved is where a session's checkpoints stand. One goroutine at a time uses it.
 type saved struct {
 	commit     string // of the last that was spooled, or that the server had
+	changes    bool   // whether the last snapshot differs from its base
 	trouble    string // why the last one doesn't hold all the work
 	unrestored string // why the session didn't start from the server's
 }
 
+func (s saved) warning() string { return strings.TrimSpace(s.unrestored + " " + s.trouble) }
+
+// mark says in a finish, which may be nil, whether the checkpoint lacks anything.
+func (s saved) mark(finish *api.Finish) *api.Finish {
+	if finish != nil {
+		finish.Unsaved = s.warning() != ""
+	}
+	return finish
+}
+
 // checkOut gives the task's checkout, brought up to the server's checkpoint if that is newer.
 func (s *session) checkOut(ctx context.Context) (checkout.Checkout, error) {
-	task, latest := taskName(s.claim.Item.ID), s.claim.Checkpoint
+	task, latest := TaskName(s.claim.Item.ID), s.claim.Checkpoint
 	dir, err := s.checkouts.Prepare(ctx, task, s.claim.Project)
 	if err != nil || latest == nil {
 		return dir, err
@@ -47,28 +61,42 @@ func (s *session) checkOut(ctx context.Context) (checkout.Checkout, error) {
 	default:
 		s.note("Restored the task's checkpoint.", nil)
 	}
+	s.saved.commit = unsent                                // a person's checkpoint comes with no diff
 	return s.checkouts.Prepare(ctx, task, s.claim.Project) // for the instructions of the restored base
 }
 
 func (s *session) restore(ctx context.Context, task string) (kept string, err error) {
-	bundle, err := os.CreateTemp(s.dir.spool(), "restore")
+	err = s.withBundle(ctx, s.getCheckpoint, func(bundle io.Reader) (err error) {
+		kept, err = s.checkouts.Restore(ctx, task, s.claim.Project, bundle)
+		return err
+	})
+	return kept, err
+}
+
+func (s *session) getCheckpoint(ctx context.Context, to io.Writer) error {
+	return untilRetaken(http.StatusConflict, s.server.GetCheckpoint(ctx, s.claim.ID, to))
+}
+
+// withBundle downloads a checkpoint to a file that lasts as long as use does.
+func (w *worker) withBundle(ctx context.Context, get func(context.Context, io.Writer) error, use func(io.Reader) error) error {
+	bundle, err := os.CreateTemp(w.dir.spool(), "restore")
 	if err != nil {
-		return "", fmt.Errorf("make room for the task's checkpoint: %w", err)
+		return fmt.Errorf("make room for the task's checkpoint: %w", err)
 	}
 	defer bundle.Close()
 	_ = os.Remove(bundle.Name()) // it lasts while it is open
 
 	var size int64
-	err = s.insist(ctx, "fetch a checkpoint", func() error {
+	err = w.insist(ctx, "fetch a checkpoint", func() error {
 		to := io.NewOffsetWriter(bundle, 0)
-		err := s.server.GetCheckpoint(ctx, s.claim.ID, checkout.Bounded(to, api.MaxCheckpoint))
+		err := get(ctx, checkout.Bounded(to, api.MaxCheckpoint))
 		size, _ = to.Seek(0, io.SeekCurrent) // which can't fail
-		return untilRetaken(http.StatusConflict, err)
+		return err
 	})
 	if err != nil {
-		return "", fmt.Errorf("the worker couldn't fetch the task's checkpoint: %w", err)
+		return fmt.Errorf("the worker couldn't fetch the task's checkpoint: %w", err)
 	}
-	return s.checkouts.Restore(ctx, task, s.claim.Project, io.NewSectionReader(bundle, 0, size))
+	return use(io.NewSectionReader(bundle, 0, size))
 }
 
 // keepSaving saves the agent's work at the end of each turn, and as time passes, until ctx ends.
@@ -100,7 +128,7 @@ func (s *session) checkpoint(ctx context.Context) {
 		s.unsaved(ctx, err)
 		return
 	}
-	if s.saved.commit != "" || snap.Commit != snap.Base {
+	if s.saved.changes = snap.Commit != snap.Base; s.saved.changes || s.saved.commit != "" {
 		s.saved.commit = snap.Commit
 	}
 	if len(snap.LeftOut) == 0 {
@@ -114,7 +142,7 @@ func (s *session) checkpoint(ctx context.Context) {
 // uploadCheckpoint leaves the checkpoint in the spool only if ctx ends first.
 func (s *session) uploadCheckpoint(ctx context.Context) {
 	if err := s.sendCheckpoint(ctx, s.entry); err != nil && ctx.Err() == nil {
-		s.saved.commit = "unsent"
+		s.saved.commit = unsent
 		s.unsaved(ctx, err)
 	}
 }

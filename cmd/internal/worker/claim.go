@@ -82,7 +82,7 @@ func (w *worker) outOfTouch() bool {
 }
 
 func (w *worker) offer() api.ClaimRequest {
-	request := api.ClaimRequest{Runtimes: []string{}, Wait: claimWait} // not nil, which would mean claude
+	request := api.ClaimRequest{Runtimes: []string{}, Wait: claimWait, Lands: true} // not nil, which would mean claude
 	runtimes, _ := w.abilities()
 	for _, runtime := range runtimes {
 		request.Runtimes = append(request.Runtimes, runtime.Name)

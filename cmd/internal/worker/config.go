@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/agent/acp"
 	"github.com/intray/intray/cmd/internal/worker/checkout"
+	"github.com/intray/intray/cmd/internal/worker/forge"
 	"github.com/intray/intray/server/api"
 )
 
@@ -28,6 +30,8 @@ const (
 	PermitSandbox = agent.PermitSandbox
 	PermitAll     = agent.PermitAll
 )
+
+var hostName = regexp.MustCompile(`^([\w.-]+|[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*)$`)
 
 // Config is what a worker needs. URL, Token and DataDir are required.
 type Config struct {
@@ -56,6 +60,14 @@ type Config struct {
 	// AllowLocalRepos admits paths on this machine beside https and ssh remotes.
 	AllowLocalRepos bool
 
+	// TrustRepos holds prefixes of the repositories whose own skills, hooks and MCP servers agents load.
+	TrustRepos []string
+	// AllowCommands holds projects' commands, in their exact words, that need no yes on the server.
+	AllowCommands  []string
+	CommandTimeout time.Duration     // for a set-up or a check; defaults to 30 minutes
+	PreviewHost    string            // in a preview's address; defaults to a name for loopback
+	Forges         map[string]string // gh or glab, by host, beyond github.com and gitlab.com
+
 	Commands map[string]string // runtime names, and the programs that they run
 	ACP      string            // the command line of an agent that speaks the Agent Client Protocol
 	PassEnv  []string          // variables that agents get beyond the allow-list
@@ -77,6 +89,7 @@ func (c Config) settled() (Config, error) {
 	c.ParkAfter = cmp.Or(c.ParkAfter, 15*time.Minute)
 	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, 30*time.Second)
 	c.LookEvery = cmp.Or(c.LookEvery, api.StatusEvery)
+	c.CommandTimeout = cmp.Or(c.CommandTimeout, 30*time.Minute)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	if c.Env == nil {
 		c.Env = os.Environ()
@@ -93,18 +106,27 @@ func (c Config) settled() (Config, error) {
 		return c, fmt.Errorf("a worker can't have %d slots: pass --slots 1 or more", c.Slots)
 	case c.Idle < 0:
 		return c, errors.New("--idle must be a length of time, such as 30m")
+	case c.CommandTimeout < 0:
+		return c, errors.New("--command-timeout must be a length of time, such as 30m")
+	case c.PreviewHost != "" && !hostName.MatchString(c.PreviewHost):
+		return c, errors.New("--preview-host must be a host's name or address, with no scheme and no port")
 	case c.Workspace != "" && len(c.MoreTokens) > 0:
 		return c, errors.New("each of several tokens has its own workspace: leave out --workspace")
 	case !slices.Contains(permits(), c.Permit):
 		return c, fmt.Errorf("there is no permit %q: choose ask, sandbox or all", c.Permit)
 	}
+	// Cookies ignore ports, so a preview under the server's name would be sent the reader's.
+	if server.Hostname() == "localhost" {
+		c.PreviewHost = cmp.Or(c.PreviewHost, "127.0.0.1")
+	}
+	c.PreviewHost = cmp.Or(c.PreviewHost, "localhost")
 	if c.Commands, err = findCommands(c.Commands); err != nil {
 		return c, err
 	}
 	if c.ACP != "" {
 		_, err = acp.Parse(c.ACP, c.Env)
 	}
-	return c, cmp.Or(err, c.repoPolicy().Validate(), c.Accounts.Validate(CLIs()))
+	return c, cmp.Or(err, c.repoPolicy().Validate(), checkout.Policy{Prefixes: c.TrustRepos}.Validate(), forge.Validate(c.Forges), c.Accounts.Validate(CLIs()))
 }
 
 // Tokens gives one for each workspace.
@@ -119,9 +141,14 @@ func (c Config) repoPolicy() checkout.Policy {
 	return checkout.Policy{Prefixes: c.AllowRepos, Local: c.AllowLocalRepos}
 }
 
+func (c Config) trusts(repo string) bool {
+	_, _, err := checkout.Policy{Prefixes: c.TrustRepos}.Locate(repo)
+	return len(c.TrustRepos) > 0 && err == nil
+}
+
 // findCommands makes the paths absolute, since commands run in other directories.
 func findCommands(commands map[string]string) (map[string]string, error) {
-	reserved := append(api.AgentRuntimes(), api.RuntimeAuto, api.RuntimeExample, "")
+	reserved := append(api.AgentRuntimes(), api.RuntimeAuto, api.RuntimeExample, api.RuntimeMerge, api.RuntimePerson, "")
 	found := make(map[string]string, len(commands))
 	for name, program := range commands {
 		if slices.Contains(reserved, name) {

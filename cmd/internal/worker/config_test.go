@@ -28,7 +28,7 @@ func TestRunRefusesWhatCannotWork(t *testing.T) {
 		"is not an Intray server":     func(c *worker.Config) { c.URL = stranger.URL },
 		"starting with https://":      func(c *worker.Config) { c.URL = "localhost:7700" },
 		"there is no permit":          func(c *worker.Config) { c.Permit = "some" },
-		"each --allow-repo must be":   func(c *worker.Config) { c.AllowRepos = []string{"team"} },
+		"and --trust-repo must be":    func(c *worker.Config) { c.AllowRepos = []string{"team"} },
 		"no-such-agent":               func(c *worker.Config) { c.ACP = "no-such-agent --acp" },
 		"each --account must be":      func(c *worker.Config) { c.Accounts.First = []account.Home{{Runtime: "script", Dir: "/"}} },
 		"can't be named":              func(c *worker.Config) { c.Commands = map[string]string{"claude": "/bin/sh"} },

@@ -39,6 +39,12 @@ func openDataDir(path string) (dataDir, error) {
 
 func (d dataDir) spool() string     { return filepath.Join(d.root, "spool") }
 func (d dataDir) processes() string { return filepath.Join(d.root, "processes") }
+func (d dataDir) staging() string   { return filepath.Join(d.root, "staging") }
+
+// files is where the owner keeps those that a project's checkouts need.
+func (d dataDir) files(workspace, project string) string {
+	return filepath.Join(d.root, "files", TaskName(workspace), TaskName(project))
+}
 
 // beside gives one of a task's directories other than its checkout: its state,
 // attachments or artifacts.
@@ -47,9 +53,9 @@ func (d dataDir) beside(checkoutDir, kind string) string {
 	return filepath.Join(d.root, kind, filepath.Base(repo), task)
 }
 
-// taskName names a task's directories and branch. An id comes from the server,
+// TaskName names a task's directories and branch. An id comes from the server,
 // so one that isn't plain is replaced by its hash.
-func taskName(id string) string {
+func TaskName(id string) string {
 	if plainName.MatchString(id) {
 		return id
 	}

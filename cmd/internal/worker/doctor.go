@@ -86,6 +86,8 @@ func (d doctor) machine(ctx context.Context) {
 	number, err := agent.Version(ctx, cmp.Or(agent.Find("git", d.Env), "git"), d.Env)
 	if _, _ = fmt.Sscanf(number, "%d.%d", &major, &minor); err != nil || slices.Compare([]int{major, minor}, []int{2, 31}) < 0 {
 		d.say(Fault, "git", "Install git 2.31 or later, on PATH.")
+	} else if slices.Compare([]int{major, minor}, []int{2, 38}) < 0 {
+		d.say(Warning, "git", "This is version %s, which can't land a merge. Install 2.38 or later.", number)
 	} else {
 		d.say(Fine, "git", "%s", number)
 	}

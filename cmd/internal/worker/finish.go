@@ -30,6 +30,11 @@ func stop(cause string) error {
 	return &endingError{api.Finish{Outcome: api.StateStopped, Result: cause}}
 }
 
+// failStep ends a session at a step that trying again won't get past.
+func failStep(step api.Step, cause, output string) error {
+	return &endingError{api.Finish{Outcome: api.StateFailed, Result: cause, Failure: &api.Failure{Step: step, Output: output}}}
+}
+
 var (
 	errStopped = stop("The session was stopped.")
 	errParked  = &endingError{api.Finish{Outcome: api.StateReleased, Park: true, Result: "The session is parked until its permission request is answered."}}
@@ -43,7 +48,7 @@ func (s *session) finishFor(output string, failure, interruption error) *api.Fin
 	ending, isEnding := errors.AsType[*endingError](cmp.Or(interruption, failure))
 	switch {
 	case failure == nil:
-		finish.Outcome = api.StateDone
+		finish.Outcome, finish.Landed, finish.Pull = api.StateDone, s.landed, s.pull
 	case isEnding:
 		finish = ending.Finish
 	case errors.Is(interruption, errFenced):

@@ -37,6 +37,12 @@ func TestMain(m *testing.M) {
 		var config worker.Config
 		log.Fatal(json.Unmarshal([]byte(os.Args[2]), &config), worker.Run(context.Background(), config))
 	}
+	if len(os.Args) == 2 && os.Args[1] == offerCommand {
+		offerMerge()
+	}
+	if filepath.Base(os.Args[0]) == "glab" {
+		scriptedGlab()
+	}
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		os.Exit(cli.Run(os.Args[1:], nil))
 	}
@@ -112,11 +118,18 @@ func (s *scene) start() (stop func()) {
 }
 
 // script makes a shell script the runtime "script". In it, `note NAME TEXT`
-// leaves a note for the test, and `await NAME` waits for one from the test.
+// leaves a note for the test, `await NAME` waits for one from the test, and
+// `offer` offers a merge.
 func (s *scene) script(body string) {
 	s.t.Helper()
-	path := filepath.Join(s.t.TempDir(), "script")
+	s.config.Commands = map[string]string{"script": s.program(filepath.Join(s.t.TempDir(), "script"), body)}
+}
+
+// program writes such a script to a path, which it gives back.
+func (s *scene) program(path, body string) string {
+	s.t.Helper()
 	text := "#!/bin/sh\nnotes=" + s.notes + `
+offer() { ` + s.intray().Path + ` ` + offerCommand + `; }
 note() { printf %s "${2-}" >"$notes/.$1" && mv "$notes/.$1" "$notes/$1"; }
 await() { until [ -e "$notes/$1" ]; do sleep 0.05; done; }
 ` + body
@@ -125,7 +138,7 @@ await() { until [ -e "$notes/$1" ]; do sleep 0.05; done; }
 	write := exec.Command("sh", "-c", `cat >"$0" && chmod +x "$0"`, path)
 	write.Stdin = strings.NewReader(text)
 	require.NoError(s.t, write.Run())
-	s.config.Commands = map[string]string{"script": path}
+	return path
 }
 
 func (s *scene) note(name string) { write(s.t, filepath.Join(s.notes, name), "") }

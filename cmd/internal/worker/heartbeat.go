@@ -64,14 +64,21 @@ func (s *session) beat(ctx context.Context, beat api.Heartbeat) (api.News, error
 }
 
 func (s *session) hear(news api.News) {
-	switch {
-	case news.Stop:
-		s.end(errStopped)
-	case news.Release != "":
-		s.end(release(news.Release))
-	case len(news.Answers) > 0:
+	if ending := endingIn(news); ending != nil {
+		s.end(ending)
+	} else if len(news.Answers) > 0 {
 		offer(s.heard, news.Answers) // the server sends them until they are seen
 	}
+}
+
+func endingIn(news api.News) error {
+	switch {
+	case news.Stop:
+		return errStopped
+	case news.Release != "":
+		return release(news.Release)
+	}
+	return nil
 }
 
 // relay tells the agent of new answers, once the files that came with them are

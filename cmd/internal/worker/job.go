@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/checkout"
+	"github.com/intray/intray/cmd/internal/worker/forge"
 	"github.com/intray/intray/server/api"
 )
 
@@ -18,14 +20,14 @@ func (s *session) prepare(ctx context.Context) (agent.Job, error) {
 	job := agent.Job{
 		Item: task.ID, Brief: s.claim.Brief, Server: s.asAgent,
 		Model: cmp.Or(task.Model, project.Model), Effort: cmp.Or(task.Effort, project.Effort), Plan: task.Plan,
-		Env: AgentEnv(s.Env, s.PassEnv), Permit: narrowed(s.Permit, project.Permit), Tree: s.tree,
+		Env: append(s.commandEnv(s.port), s.signature(s.claim.Author).Env()...), Permit: narrowed(s.Permit, project.Permit), Tree: s.tree,
 		Ask: s.ask, Log: s.log, Alive: s.pulse.beat, Quota: s.measure,
 		Used: func(usage api.Usage) { s.usage.Store(&usage) },
 	}
 	if s.account != nil {
 		job.Account = s.account.Dir()
 	}
-	for _, path := range slices.Concat([]string{s.dir.root}, s.Hide, s.accounts.Homes()) {
+	for _, path := range slices.Concat([]string{s.dir.root}, s.Hide, s.accounts.Homes(), forge.Logins(s.Env)) {
 		job.Hidden = append(job.Hidden, resolve(path))
 	}
 
@@ -36,7 +38,7 @@ func (s *session) prepare(ctx context.Context) (agent.Job, error) {
 	dir := job.Checkout.Dir
 	job.StateDir, job.Attachments, job.Artifacts = s.dir.beside(dir, "state"), s.dir.beside(dir, "attachments"), s.dir.beside(dir, "artifacts")
 	if err := errors.Join(
-		job.Checkout.MarkUsed(s.claim.Epoch), os.RemoveAll(job.Attachments),
+		job.Checkout.MarkUsed(s.claim.Epoch), job.Checkout.Sign(s.signature(s.claim.Author), task.Title), os.RemoveAll(job.Attachments),
 		os.MkdirAll(job.StateDir, 0o700), os.MkdirAll(job.Attachments, 0o700), os.MkdirAll(job.Artifacts, 0o700),
 	); err != nil {
 		return job, fmt.Errorf("make the task's directories: %w", err)
@@ -44,7 +46,18 @@ func (s *session) prepare(ctx context.Context) (agent.Job, error) {
 	if job.Checkout.Branch != "" {
 		s.entry.Log(fmt.Sprintf("Working on the branch %s in %s.", job.Checkout.Branch, dir))
 	}
+	if err := s.furnish(ctx, &job); err != nil {
+		return job, err
+	}
+	if s.trusts(project.Repo) {
+		job.TrustedCommit = job.Checkout.Fetched()
+	}
 	return job, nil
+}
+
+func (s *session) signature(author *api.Author) checkout.Signature {
+	author = cmp.Or(author, &api.Author{})
+	return checkout.Signature{Name: author.Name, Email: author.Email, Item: TaskName(s.claim.Item.ID)}
 }
 
 // log takes the agent's own lines.

@@ -34,6 +34,12 @@ func (r *reach) want(repos []api.Repository) {
 	maps.DeleteFunc(r.causes, func(repo api.Repository, _ string) bool { return !slices.Contains(repos, repo) })
 }
 
+func (r *reach) repos() []api.Repository {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.wanted
+}
+
 // due lists the repositories that have not been checked and, if asked, the unreachable.
 func (r *reach) due(retry bool) []api.Repository {
 	r.mu.Lock()
@@ -83,7 +89,7 @@ func (s *session) blameReach(ctx context.Context, failure error) error {
 	if project == nil || ctx.Err() != nil {
 		return failure
 	}
-	repo := api.Repository{Project: project.Slug, Repo: project.Repo, Base: project.Base}
+	repo := api.Repository{Project: project.Slug, Repo: project.Repo, Base: project.Base, Commands: project.Commands()}
 	cause := whyUnreachable(ctx, s.checkouts, repo)
 	if cause == "" || ctx.Err() != nil {
 		return failure

@@ -31,6 +31,9 @@ type session struct {
 
 	account *account.Account // nil if the runtime has none
 	job     *agent.Job       // nil until the checkout is ready
+	port    int              // lent to its commands
+	landed  string           // the commit with which a merge landed
+	pull    *api.PullRequest // that it opened or updated
 	saved   saved
 	pulse   pulse
 
@@ -82,7 +85,7 @@ func (w *worker) runSession(ctx context.Context, claim *api.Claim, freeSlot func
 // work runs the agent until running ends, saves what it did until parting does,
 // and gives the finish.
 func (s *session) work(running, parting context.Context) *api.Finish {
-	done, err := s.tasks.Take(running, taskName(s.claim.Item.ID))
+	done, err := s.tasks.Take(running, TaskName(s.claim.Item.ID))
 	if err != nil {
 		return s.finishFor("", err, err)
 	}
@@ -91,7 +94,7 @@ func (s *session) work(running, parting context.Context) *api.Finish {
 	var companions sync.WaitGroup
 	companions.Go(func() { s.watchLease(running) })
 	companions.Go(func() { s.streamLog(running, s.entry) })
-	output, err := s.runAgent(running, &companions)
+	output, err := s.run(running, &companions)
 	finish := s.finishFor(output, err, context.Cause(running))
 	s.end(nil)
 	companions.Wait()
@@ -100,19 +103,41 @@ func (s *session) work(running, parting context.Context) *api.Finish {
 	}
 
 	// Both are on disk before anything waits for the server.
+	proposes := finish != nil && finish.Outcome == api.StateDone && s.usesPulls() && s.settle(parting)
 	s.checkpoint(parting)
-	_ = s.entry.Record(finish) // close tries again
+	_ = s.entry.Record(s.saved.mark(finish)) // close tries again
 	s.uploadCheckpoint(parting)
-	if finish == nil {
+	if s.saved.mark(finish) == nil {
 		return nil
 	}
 	if !errors.Is(context.Cause(running), errStopped) { // which has ended the session's token
 		s.uploadArtifacts(parting)
 	}
-	if warning := strings.TrimSpace(s.saved.unrestored + " " + s.saved.trouble); warning != "" {
+	warning := s.saved.warning()
+	if proposes && warning == "" {
+		warning = s.proposeTurn(parting, finish)
+	}
+	if warning != "" {
 		s.warn(parting, finish, warning)
 	}
 	return finish
+}
+
+func (s *session) run(ctx context.Context, companions *sync.WaitGroup) (string, error) {
+	if !s.consents(s.claim.Project, s.claim.Consent) {
+		s.reportNow(ctx) // the server went by an older status
+		sleep(ctx, claimPace)
+		return "", release(sentence(errNoConsent))
+	}
+	port, giveBack, err := s.lendPort(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer giveBack()
+	if s.port = port; s.claim.Merge != nil {
+		return "", s.merge(ctx)
+	}
+	return s.runAgent(ctx, companions)
 }
 
 func (s *session) runAgent(ctx context.Context, companions *sync.WaitGroup) (string, error) {

@@ -43,6 +43,7 @@ func (w *worker) report(ctx context.Context, leaving bool) error {
 	status := api.WorkerStatus{
 		Version: version(), StartedAt: w.started, Slots: w.Slots, Labels: w.Labels,
 		Unreachable: w.reach.unreachable(), Trouble: lowDisk(w.dir.root, w.MinFree), Leaving: leaving,
+		Lands: true, Allowed: w.allowedDigests(),
 	}
 	status.Host, _ = os.Hostname() // it is only shown
 	status.Runtimes, status.Accounts = w.abilities()

@@ -33,6 +33,7 @@ type machine struct {
 	tasks      turns.Keyed // holds back a task's next session until its last one has gone
 	versions   sync.Map    // of the CLIs, by name
 	workspaces sync.Map    // those that have a worker
+	ports      sync.Map    // those that are lent out
 
 	awakeWarning sync.Once
 }
@@ -43,6 +44,7 @@ type worker struct {
 
 	server    *api.Client
 	checkouts *checkout.Store
+	staging   *checkout.Store         // for merges and previews, out of agents' reach
 	halt      context.CancelCauseFunc // ends this worker with an error
 	reach     reach
 
@@ -73,6 +75,9 @@ func Run(ctx context.Context, config Config) error {
 	defer m.dir.lock.Close()
 	if err := process.EndLeftovers(m.dir.processes()); err != nil {
 		m.Log.Warn("an earlier worker's agents are still running", "error", err)
+	}
+	if err := (&checkout.Store{Dir: m.dir.staging()}).ClearAll(); err != nil {
+		m.Log.Warn("can't remove an earlier worker's merges and previews", "error", err)
 	}
 	if m.leftovers, err = spool.Leftovers(m.dir.spool()); err != nil {
 		return err
@@ -120,6 +125,7 @@ func (w *worker) work(ctx context.Context, running *sync.WaitGroup) error {
 		return err
 	}
 	w.checkouts = &checkout.Store{Dir: w.dir.root, Scope: w.server.Workspace, Policy: w.repoPolicy(), Env: w.Env}
+	w.staging = &checkout.Store{Dir: w.dir.staging(), Scope: w.server.Workspace, Policy: w.repoPolicy(), Env: w.Env}
 	for _, entry := range w.leftovers {
 		if entry.Workspace == w.server.Workspace || entry.Workspace == "" && w.server.Token == w.Token {
 			w.undelivered.Add(1)
@@ -131,6 +137,7 @@ func (w *worker) work(ctx context.Context, running *sync.WaitGroup) error {
 	}
 	running.Go(func() { w.keepReporting(ctx) })
 	running.Go(func() { w.doChores(ctx) })
+	running.Go(func() { w.runErrands(ctx) })
 	w.Log.Info("worker ready", "workspace", w.server.Workspace, "slots", w.Slots, "permit", w.Permit, "runtimes", w.offer().Runtimes)
 
 	for {

@@ -28,7 +28,7 @@ func (c *Answer) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	client, err := c.connect(ctx)
+	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}

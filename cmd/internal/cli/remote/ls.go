@@ -26,7 +26,7 @@ func (c *List) Run(ctx context.Context) error {
 	if c.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	client, err := c.connect(ctx)
+	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/intray/intray/server/api"
 )
@@ -22,22 +23,34 @@ type thread struct {
 
 // Run prints the options last, where they stay on the screen.
 func (c *Show) Run(ctx context.Context) error {
-	client, err := c.connect(ctx)
+	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}
-	var t thread
-	if t.Item, err = client.Get(ctx, c.ID); err != nil {
+	t, err := readThread(ctx, client, c.ID)
+	if err != nil {
 		return err
 	}
+	return c.print(t, t.write)
+}
+
+// Thread gives what Show prints.
+func Thread(ctx context.Context, client *api.Client, id string) (string, error) {
+	t, err := readThread(ctx, client, id)
+	var text strings.Builder
+	t.write(&text)
+	return Printable(text.String()), err
+}
+
+func readThread(ctx context.Context, client *api.Client, id string) (t thread, err error) {
+	if t.Item, err = client.Get(ctx, id); err != nil {
+		return t, err
+	}
 	for query := (api.EventQuery{}); ; {
-		page, err := client.Events(ctx, c.ID, query)
-		if err != nil {
-			return err
-		}
+		page, err := client.Events(ctx, id, query)
 		t.Events = append(t.Events, page.Events...)
-		if query.Cursor = page.Next; page.Next == "" {
-			return c.print(t, t.write)
+		if query.Cursor = page.Next; err != nil || page.Next == "" {
+			return t, err
 		}
 	}
 }

@@ -30,9 +30,9 @@ func (t *Target) Client() (*api.Client, error) {
 	return client, err
 }
 
-// connect gives a client that is ready to call. Without a token it takes the
+// Connect gives a client that is ready to call. Without a token it takes the
 // saved login's or, if no URL is given either, the local server's own.
-func (t *Target) connect(ctx context.Context) (*api.Client, error) {
+func (t *Target) Connect(ctx context.Context) (*api.Client, error) {
 	if client, err := t.loggedIn(); client != nil || err != nil {
 		return client, err
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/intray/intray/server/api"
 )
 
 // plainStart is the message of the commit that a plain directory starts from.
@@ -144,4 +146,13 @@ func (c *cache) firstCommit(ctx context.Context) (string, error) {
 		message = plainStart
 	}
 	return c.git(ctx, "commit-tree", "--no-gpg-sign", "-m", message, tree)
+}
+
+// BaseBranch gives the name of the project's base, which may be the repository's default.
+func (s *Store) BaseBranch(ctx context.Context, project *api.Project) (branch string, err error) {
+	err = s.withCache(ctx, project, func(repo *cache) (err error) {
+		branch, _, err = repo.fetchBranch(ctx, project.Base)
+		return err
+	})
+	return branch, err
 }

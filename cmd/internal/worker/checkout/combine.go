@@ -33,40 +33,6 @@ func (b *bench) combine(ctx context.Context, task, base string) (tree string, co
 	return fields[0], fields[1:], nil
 }
 
-// CatchUp commits the task's work and merges the freshly fetched base into it. It
-// gives the files that conflict. They then hold markers, and the merge stays open:
-// editing them is enough to end it, since a sandbox may not allow a commit.
-func (s *Store) CatchUp(ctx context.Context, task string, project *api.Project) (conflicts []string, err error) {
-	err = s.withBench(ctx, task, project, func(b *bench) error {
-		tip, err := b.place.fetch(ctx, project.Base)
-		if err != nil {
-			return err
-		}
-		work, err := b.snapshot(ctx)
-		if err != nil {
-			return err
-		}
-		next := Snapshot{Base: tip, Head: work.Commit, Commit: work.Commit}
-		if b.holds(ctx, work.Commit, tip) {
-			_, err := b.place.git(ctx, "update-ref", b.place.baseRef(), tip)
-			return err
-		}
-		var tree string
-		if tree, conflicts, err = b.combine(ctx, work.Commit, tip); err != nil {
-			return err
-		}
-		if next.Commit, err = b.commit(ctx, tree, "Merge the base branch", work.Commit, tip); err != nil {
-			return err
-		}
-		if len(conflicts) == 0 {
-			next.Head = next.Commit
-		}
-		_, err = b.moveTo(ctx, next)
-		return err
-	})
-	return conflicts, err
-}
-
 // withBench calls use with the project's cache locked and a lasting bench on the task's directory.
 func (s *Store) withBench(ctx context.Context, task string, project *api.Project, use func(*bench) error) error {
 	return s.withCache(ctx, project, func(repo *cache) error { return s.place(repo, task).withBench(ctx, use) })

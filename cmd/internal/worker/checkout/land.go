@@ -60,7 +60,9 @@ func (l *Landing) Landed(ctx context.Context) (merge Merge, landed bool, err err
 		return merge, false, fmt.Errorf("%w: %.50q is not a commit", ErrUnusable, l.Commit)
 	}
 	err = l.Store.withCache(ctx, l.Project, func(repo *cache) (err error) {
-		merge.Branch, merge.Tip, err = repo.fetchBranch(ctx, l.Project.Base)
+		if !repo.plain() {
+			merge.Branch, merge.Tip, err = repo.fetchBranch(ctx, l.Project.Base)
+		}
 		merge.Result, landed = merge.Tip, err == nil && merge.Tip != "" && repo.call().holds(ctx, merge.Tip, l.Commit)
 		return err
 	})
@@ -146,6 +148,9 @@ func (l *Landing) Stage(ctx context.Context, merge Merge) (staged Checkout, err 
 
 // Clear removes what Stage made.
 func (s *Store) Clear(staged Checkout) error { return s.placeAt(staged.Dir).clear() }
+
+// ClearAll removes what a killed worker had staged.
+func (s *Store) ClearAll() error { return removeTree(filepath.Join(s.Dir, "checkouts")) }
 
 func (p place) clear() error {
 	return errors.Join(removeTree(p.work), os.RemoveAll(p.work+".notes"), os.RemoveAll(filepath.Join(p.dir, p.admin())))

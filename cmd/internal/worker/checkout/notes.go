@@ -41,6 +41,8 @@ type notes struct {
 	Signature
 	Subject string   // of the commit for uncommitted edits
 	Private []string // all that was ever copied in, and so must never be uploaded
+	Fetched string   // the base branch's tip when it was last brought in
+	SetUp   string   // the command that has prepared the files, unless they were since replaced
 }
 
 func readNotes(dir string) (n notes, err error) {
@@ -70,4 +72,21 @@ func editNotes(dir string, edit func(*notes)) error {
 // Sign sets the signature and the subject of the commits that the worker makes here.
 func (c Checkout) Sign(signature Signature, subject string) error {
 	return editNotes(c.Dir, func(n *notes) { n.Signature, n.Subject = signature, subject })
+}
+
+// Fetched gives the commit of the base branch that the checkout was last given.
+func (c Checkout) Fetched() string {
+	n, _ := readNotes(c.Dir) // then there is none to trust
+	return n.Fetched
+}
+
+// IsSetUp reports whether the command has run since the checkout was made or restored.
+func (c Checkout) IsSetUp(command string) bool {
+	n, _ := readNotes(c.Dir) // then it runs again
+	return n.SetUp == command
+}
+
+// MarkSetUp records that it has.
+func (c Checkout) MarkSetUp(command string) error {
+	return editNotes(c.Dir, func(n *notes) { n.SetUp = command })
 }

@@ -3,8 +3,10 @@ package checkout
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
+	"strings"
 )
 
 // Policy says which repositories may be cloned. Its zero value admits https and
@@ -18,10 +20,16 @@ type Policy struct {
 func (p Policy) Validate() error {
 	for _, prefix := range p.Prefixes {
 		if _, err := parseRemote(prefix); err != nil {
-			return errors.New("each --allow-repo must be an absolute path or the start of a remote, such as https://example.com/team or git@example.com:team")
+			return errors.New("each --allow-repo and --trust-repo must be an absolute path or the start of a remote, such as https://example.com/team or git@example.com:team")
 		}
 	}
 	return nil
+}
+
+// Locate gives the host, without its port, and the path of a repository that the policy admits.
+func (p Policy) Locate(address string) (host, path string, err error) {
+	r, err := p.admit(address)
+	return (&url.URL{Host: r.host}).Hostname(), strings.TrimSuffix(strings.TrimPrefix(r.path, "/"), ".git"), err
 }
 
 func (p Policy) admit(address string) (remote, error) {

@@ -70,6 +70,19 @@ func (c *cache) ignore(name string) error {
 	return errors.Join(root.MkdirAll("info", 0o700), root.RemoveAll("info/exclude"), root.WriteFile("info/exclude", []byte(patterns+line), 0o600))
 }
 
+// rescueIgnored moves to a directory beside the checkout those ignored files that
+// the next snapshot has too, since git would overwrite them.
+func (b *bench) rescueIgnored(ctx context.Context, had, next Snapshot) error {
+	added, err := b.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", had.Commit, next.Commit)
+	for _, name := range names(added) {
+		if info, missing := os.Lstat(filepath.Join(b.dir, name)); missing == nil && info.Mode().IsRegular() && !b.beyondLink(name) {
+			to := filepath.Join(b.dir+".kept", next.Commit[:12], name)
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(filepath.Join(b.dir, name), to))
+		}
+	}
+	return err
+}
+
 // dropPrivate takes the files that were copied in out of the index, or back to
 // what the repository has since put in their place.
 func (b *bench) dropPrivate(ctx context.Context, snap Snapshot) error {

@@ -2,12 +2,17 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/intray/intray/cmd/internal/worker/process"
+	"github.com/intray/intray/server/api"
 )
+
+// ErrBehind means that a branch has commits which a push would drop.
+var ErrBehind = errors.New("the branch has moved on in the repository")
 
 // RefusedError is a repository's own refusal of a push, as for a protected branch.
 type RefusedError struct {
@@ -18,8 +23,8 @@ type RefusedError struct {
 func (e *RefusedError) Error() string { return e.Words }
 
 // Push moves a branch of the repository forward to a commit, never with force.
-func (l *Landing) Push(ctx context.Context, commit, branch string) error {
-	return l.Store.withCache(ctx, l.Project, func(repo *cache) error {
+func (s *Store) Push(ctx context.Context, project *api.Project, commit, branch string) error {
+	return s.withCache(ctx, project, func(repo *cache) error {
 		args := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
 		if repo.remote.scheme == schemeFile {
 			args = append(args, "--receive-pack="+repo.localReceiver())
@@ -28,6 +33,9 @@ func (l *Landing) Push(ctx context.Context, commit, branch string) error {
 		_, err := repo.call().writing(report).run(ctx, append(args, upstream, commit+":refs/heads/"+branch)...)
 		if err == nil {
 			return nil
+		}
+		if strings.Contains(report.String(), "[rejected]") {
+			return ErrBehind
 		}
 		if _, reason, refused := strings.Cut(report.String(), "[remote rejected]"); refused {
 			reason, _, _ = strings.Cut(reason, "\n")

@@ -38,7 +38,7 @@ func (s *Store) Restore(ctx context.Context, task string, project *api.Project, 
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("%w: %w", ErrUnusable, err))
 		}
 		kept, err = b.moveTo(ctx, snap)
-		return err
+		return errors.Join(err, b.place.needSetUp())
 	})
 	return kept, err
 }
@@ -81,6 +81,9 @@ func (b *bench) moveTo(ctx context.Context, snap Snapshot) (kept string, err err
 	}
 	if had.Commit == snap.Commit {
 		kept = ""
+	}
+	if err := b.rescueIgnored(ctx, had, snap); err != nil {
+		return kept, fmt.Errorf("the worker couldn't put aside an ignored file in %s: %w", b.dir, err)
 	}
 	// In an open merge, what has come from the other side is staged, as git would leave it.
 	staged, merging := snap.Head, ""

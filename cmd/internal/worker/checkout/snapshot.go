@@ -70,13 +70,21 @@ func (b *bench) commitIndex(ctx context.Context, head string) (string, error) {
 	tree, treeErr := b.run(ctx, "write-tree")
 	headTree, headErr := b.run(ctx, "rev-parse", head+"^{tree}")
 	parents := []string{head}
-	if text, _ := b.place.read(b.place.admin() + "/MERGE_HEAD"); isCommitID.MatchString(text) {
-		parents = append(parents, strings.TrimSpace(text))
+	if other := b.merging(); other != "" {
+		parents = append(parents, other)
 	}
 	if err := cmp.Or(treeErr, headErr); err != nil || tree == headTree && len(parents) == 1 {
 		return head, err
 	}
 	return b.commit(ctx, tree, cmp.Or(b.notes.Subject, "Add uncommitted edits"), parents...)
+}
+
+// merging gives the other side of the checkout's open merge, if it has one.
+func (b *bench) merging() string {
+	if text, _ := b.place.read(b.place.admin() + "/MERGE_HEAD"); isCommitID.MatchString(text) {
+		return strings.TrimSpace(text)
+	}
+	return ""
 }
 
 // ends finds the base and the head, on whichever branch the agent now is.
@@ -154,9 +162,7 @@ func (b *bench) dropReplaced(ctx context.Context, paths []string) ([]string, err
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		full := filepath.Join(b.dir, path)
 		info, err := os.Lstat(full)
-		parent, _ := filepath.EvalSymlinks(filepath.Dir(full))
-		root, _ := filepath.EvalSymlinks(b.dir)
-		stands := err == nil && parent == filepath.Join(root, filepath.Dir(path)) &&
+		stands := err == nil && !b.beyondLink(path) &&
 			(info.Mode().IsRegular() || info.Mode().Type() == fs.ModeSymlink || exists(filepath.Join(full, ".git")))
 		if !stands {
 			gone.WriteString(path + "\x00")
@@ -165,6 +171,12 @@ func (b *bench) dropReplaced(ctx context.Context, paths []string) ([]string, err
 	})
 	_, err := b.reading(strings.NewReader(gone.String())).run(ctx, "update-index", "--force-remove", "-z", "--stdin")
 	return paths, err
+}
+
+func (b *bench) beyondLink(path string) bool {
+	parent, _ := filepath.EvalSymlinks(filepath.Join(b.dir, filepath.Dir(path)))
+	root, _ := filepath.EvalSymlinks(b.dir)
+	return parent != filepath.Join(root, filepath.Dir(path))
 }
 
 // isPlaceholder knows the empty files that a sandbox mounts over, to keep

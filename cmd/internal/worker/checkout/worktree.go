@@ -15,6 +15,9 @@ import (
 // maxInstructions bounds each file of instructions.
 const maxInstructions = 64 << 10
 
+// Branch names a task's branch.
+func Branch(task string) string { return "intray/" + task }
+
 // place is where one task's work is: a directory, and refs in a cache.
 type place struct {
 	*cache
@@ -23,7 +26,7 @@ type place struct {
 	work string // the directory
 }
 
-func (p place) branch() string    { return "intray/" + p.task }
+func (p place) branch() string    { return Branch(p.task) }
 func (p place) branchRef() string { return "refs/heads/" + p.branch() }
 func (p place) baseRef() string   { return "refs/intray/base/" + p.task }
 
@@ -37,7 +40,7 @@ func (p place) unfinished() string { return p.work + ".unfinished" }
 // prepare gives the task's checkout, as it was left or else new.
 func (p place) prepare(ctx context.Context, project *api.Project) (Checkout, error) {
 	if exists(p.unfinished()) || !exists(p.work) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(p.work), 0o700), os.WriteFile(p.unfinished(), nil, 0o600), removeTree(p.work)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(p.work), 0o700), os.WriteFile(p.unfinished(), nil, 0o600), removeTree(p.work), p.needSetUp()); err != nil {
 			return Checkout{}, fmt.Errorf("make room for the checkout: %w", err)
 		}
 		if err := p.add(ctx, cmp.Or(project, &api.Project{}).Base); err != nil {
@@ -71,10 +74,11 @@ func (p place) add(ctx context.Context, base string) error {
 		if err != nil {
 			return err
 		}
-		for _, ref := range []string{p.baseRef(), p.branchRef()} {
-			if _, err := p.git(ctx, "update-ref", ref, commit); err != nil {
-				return err
-			}
+		if err := p.setBase(ctx, commit); err != nil {
+			return err
+		}
+		if _, err := p.git(ctx, "update-ref", p.branchRef(), commit); err != nil {
+			return err
 		}
 	}
 	if p.plain() {
@@ -87,6 +91,14 @@ func (p place) add(ctx context.Context, base string) error {
 	_, err = p.git(ctx, "worktree", "add", "--quiet", p.work, p.branch())
 	return err
 }
+
+// setBase takes a commit that has just been fetched.
+func (p place) setBase(ctx context.Context, tip string) error {
+	_, err := p.git(ctx, "update-ref", p.baseRef(), tip)
+	return errors.Join(err, editNotes(p.work, func(n *notes) { n.Fetched = tip }))
+}
+
+func (p place) needSetUp() error { return Checkout{Dir: p.work}.MarkSetUp("") }
 
 // instructions reads the repository's notes for agents from the base commit,
 // where no agent has edited them and a symbolic link leads nowhere.

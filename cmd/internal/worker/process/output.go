@@ -1,6 +1,9 @@
 package process
 
-import "bytes"
+import (
+	"bytes"
+	"sync"
+)
 
 // Head is a writer that keeps the first Limit bytes and discards the rest.
 type Head struct {
@@ -54,4 +57,27 @@ func (l *Lines) Close() error {
 func (l *Lines) flush() {
 	l.emit(l.line.kept)
 	l.line.kept = l.line.kept[:0]
+}
+
+// Tail is a writer that keeps the last Limit bytes. It is safe for concurrent use.
+type Tail struct {
+	Limit int
+
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *Tail) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, data...)
+	t.kept = t.kept[max(0, len(t.kept)-t.Limit):]
+	return len(data), nil
+}
+
+// String gives what was kept.
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.kept)
 }

@@ -38,7 +38,7 @@ func systemd(home string, env []string) Manager {
 }
 
 func describeUnit(command, env []string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "\n", `\n`).Replace
 	var words, settings strings.Builder
 	fmt.Fprintf(&words, `"%s"`, escape(command[0]))
 	for _, arg := range command[1:] { // where variables would be expanded

@@ -55,7 +55,7 @@ func (w *logWriter) add(line string) {
 func (w *logWriter) write(line string) {
 	if w.err == nil {
 		var written int
-		written, w.err = w.file.WriteString(plain(line) + "\n")
+		written, w.err = w.file.WriteString(Plain(line) + "\n")
 		w.bytes, w.lines = w.bytes+written, w.lines+1
 	}
 }
@@ -71,8 +71,8 @@ func (w *logWriter) close() error {
 	return errors.Join(w.err, w.file.Close())
 }
 
-// plain makes a line safe to store and to print, and no longer than the server takes.
-func plain(line string) string {
+// Plain makes a line safe to store and to print, and no longer than the server takes.
+func Plain(line string) string {
 	line = api.Clip(strings.TrimSuffix(line, "\r"), api.MaxLogLine)
 	if strings.Contains(line, "\x1b") {
 		line = terminalCode.ReplaceAllString(line, "")
