@@ -146,10 +146,12 @@ func TestWorkingTogetherInAThread(t *testing.T) {
 	tab.Press(browsertest.Enter)
 	tab.See("#toast", "not a runtime's name")
 
+	s.upload(s.Owner, task.ID, "keys.txt", key)
 	tab.Click(".lead .redact")
 	tab.Audit()
 	tab.Fill("#redact-text", key)
 	tab.Press(browsertest.Enter)
+	tab.See("#toast", "Removed from 1 item. Deleted 1 file.")
 	tab.Miss(".thread", key)
 	tab.See(".thread", "for payments")
 	tab.Click(".entry .redact")

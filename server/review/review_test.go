@@ -216,3 +216,13 @@ func TestTheLinesSinceALookAreExactlyWhatChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestRedactionReachesDiffs(t *testing.T) {
+	const key = "-----BEGIN MADE-UP KEY-----\nmade-up-0123456789abcdef"
+	s := start(t, nil)
+	commit := s.send(files{"key.pem": "# " + key + "\n"})
+	redacted, err := s.Redactions.Redact(t.Context(), s.who, api.Redaction{Text: key})
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, redacted.Diffs)
+	assert.Equal(t, []review.Line{{}, {New: 1, Text: "# [redacted]\n"}, {New: 2, Text: "[redacted]\n"}}, s.file(commit, "", "key.pem").Lines)
+}

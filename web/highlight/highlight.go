@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	maxLine  = 10_000                 // bytes that are shown of a line
-	maxLexed = 1000                   // bytes of a line that is coloured
-	patience = 150 * time.Millisecond // after which the remaining lines stay plain
+	maxLine  = 10_000          // bytes that are shown of a line
+	maxLexed = 1000            // bytes of a line that is coloured
+	patience = 2 * time.Second // after which the remaining lines stay plain
 )
 
 // Piece is part of a line, and its CSS class if it has one.

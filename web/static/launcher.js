@@ -13,8 +13,8 @@ import { say } from "./toast.js";
 const YEAR_S = 365 * 24 * 60 * 60;
 
 /** How the palette and the help begin: moving, deciding, editing, then the rest. */
-const ORDER = `next previous open back pick reply comment later wake close undo stop retry start diff diffSince
-  assign priority move startAt waitFor tick tickAll compose search goTo palette`.split(/\s+/);
+const ORDER = `next previous open back pick reply comment later wake close undo stop retry start
+  diff diffSince nextFile previousFile assign priority move startAt waitFor tick tickAll compose search goTo palette`.split(/\s+/);
 
 const described = () => [...new Set([...ORDER, ...Object.keys(commands)])].map((name) => commands[name]).filter((command) => command?.help);
 

@@ -106,7 +106,7 @@ const turning = { repeats: true, keyOnly: true, when: () => shown };
 
 addCommands({
   diff: { keys: ["d"], help: "Show or hide the changes", when: () => find("#open-diff, .row[aria-current]"), run: toggle },
-  diffSince: { keys: ["D"], label: "⇧D", help: "Show what changed since I last looked", when: () => find("#open-news"), run: () => follow("#open-news") },
+  diffSince: { keys: ["D"], label: "⇧D", help: "Changes since I last looked", when: () => find("#open-news"), run: () => follow("#open-news") },
   nextFile: { ...turning, keys: ["]"], help: "Next changed file", run: () => turn(1) },
   previousFile: { ...turning, keys: ["["], help: "Previous changed file", run: () => turn(-1) },
 });

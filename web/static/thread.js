@@ -7,7 +7,7 @@ import { around, find, must } from "./dom.js";
 import { discardDraft } from "./drafts.js";
 import { addSenders, showRefusal } from "./forms.js";
 import { aim } from "./mentions.js";
-import { refresh } from "./page.js";
+import { refresh, visit } from "./page.js";
 import { open } from "./selection.js";
 import { targets } from "./ticks.js";
 import { say } from "./toast.js";
@@ -103,7 +103,7 @@ async function redact(form, button) {
   form.reset();
   form.closest("dialog")?.close();
   say(done.join(" "));
-  await refresh();
+  await (diffs ? visit(location.pathname + location.search) : refresh()); // a refresh leaves an open diff alone
 }
 
 document.addEventListener("change", (event) => {

@@ -15,7 +15,7 @@ const (
 )
 
 // runLines is how many lines of a file are drawn at a time.
-const runLines = 250
+const runLines = 120
 
 // Git's modes for what is not a plain file.
 const (
@@ -75,6 +75,14 @@ func (r Review) fileCount() string {
 		return "1 file"
 	}
 	return fmt.Sprintf("%d files", len(r.Files))
+}
+
+// scope says how much of the diff is open.
+func (r Review) scope() string {
+	if r.OnlyNew {
+		return fmt.Sprintf("Since %.7s", r.Earlier)
+	}
+	return r.fileCount()
 }
 
 // warning says how the diff falls short of the work that the person would be approving.
