@@ -164,7 +164,9 @@ func TestAFollowUpWaitsForTheWorkerThatHoldsItsConversation(t *testing.T) {
 	for name, end := range map[string]func(){
 		"ten minutes pass": func() { w.sql("UPDATE items SET queued_at = queued_at - interval '10 minutes' WHERE queued") },
 		"it leaves":        func() { w.report(home, api.WorkerStatus{Leaving: true}) },
-		"it goes quiet":    func() { w.sql("WITH quiet AS (UPDATE workers SET online_until = now()) UPDATE fleets SET version = version + 1") },
+		"it goes quiet": func() {
+			w.sql("WITH quiet AS (UPDATE workers SET online_until = now()) UPDATE fleets SET version = version + 1")
+		},
 		"it is in trouble": func() { w.report(home, api.WorkerStatus{Trouble: "No disk."}) },
 	} {
 		w.report(home, api.WorkerStatus{})

@@ -15,6 +15,10 @@ func (s site) addFleetPages() {
 	s.form(workspace+"/workers/:id/:mode", func(v visit) error {
 		return v.backTo("/workers", v.srv.Fleet.SetMode(v.ctx, v.who, v.Param("id"), api.WorkerMode(v.Param("mode"))))
 	})
+	s.form(workspace+"/consents/:id", func(v visit) error {
+		consent := api.Consent{Project: v.FormValue("project"), Digest: v.FormValue("digest")}
+		return v.backTo("/workers", v.srv.Fleet.SetConsent(v.ctx, v.who, v.Param("id"), consent))
+	})
 	for path, paused := range map[string]bool{"/pause": true, "/resume": false} {
 		s.form(workspace+path, func(v visit) error {
 			return v.backTo("/workers", v.srv.Fleet.Pause(v.ctx, v.who, api.Pause{Project: v.FormValue("project"), Paused: paused}))

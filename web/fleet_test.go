@@ -112,3 +112,19 @@ func TestTheUsagePageTellsUnknownFromZero(t *testing.T) {
 	tab.See(".charts", "$52.50 or more")
 	assert.Equal(t, http.StatusUnprocessableEntity, s.fetcher()(home+"/usage?days=9999").status)
 }
+
+func TestAWorkersOwnerAllowsAndRevokesCommandsOnItsPage(t *testing.T) {
+	s := start(t)
+	_, err := s.Owner.CreateProject(t.Context(), api.Project{Slug: "billing", Setup: "npm ci", Check: "npm test -- <b>all</b>"})
+	require.NoError(t, err)
+	_, err = s.Token(s.Owner, api.NewToken{Kind: "worker", Name: "laptop"}).ReportStatus(t.Context(), api.WorkerStatus{Lands: true})
+	require.NoError(t, err)
+	tab := s.browse()
+	s.show(tab, "/workers")
+	tab.See(".consent", "npm test -- <b>all</b>")
+	tab.Audit()
+	tab.Click(".consent button")
+	tab.See(".consent", "Revoke")
+	tab.Click(".consent button")
+	tab.See(".consent", "Not allowed")
+}

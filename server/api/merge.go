@@ -60,7 +60,7 @@ type Step string
 // The steps.
 const (
 	StepSetup Step = "setup"
-	StepMerge Step = "merge" // it met a conflict
+	StepMerge Step = "merge" // a conflict, or anything else in the work that keeps it from landing
 	StepCheck Step = "check"
 )
 

@@ -93,7 +93,7 @@ func (s *Service) of(ctx context.Context, worker auth.Principal) (api.Errands, e
 				mine.Pulls = append(mine.Pulls, pull)
 			}
 		}
-		if preview := e.task.Preview; preview != nil && preview.Worker == worker.ID {
+		if preview := e.task.Preview; preview != nil && preview.Worker == worker.ID && len(mine.Previews) < maxPreviews {
 			home, err := project.Get(ctx, s.Pool, worker.WorkspaceID, e.task.Project)
 			if err != nil {
 				return mine, err

@@ -124,7 +124,7 @@ func (s *Service) Checkpoint(ctx context.Context, who auth.Principal, id string)
 		return checkpoint.Stored{}, err
 	}
 	if task == nil {
-		return checkpoint.Stored{}, api.Forbidden("This worker has no preview of that task to run.")
+		return checkpoint.Stored{}, api.Conflict("This worker has no preview of that task to run.")
 	}
 	return s.Checkpoints.Find(ctx, who.WorkspaceID, id)
 }

@@ -97,7 +97,7 @@ func failed(failure *api.Failure) string {
 	case failure == nil:
 		return ""
 	case failure.Step == api.StepMerge:
-		return "The work conflicts with the base branch."
+		return "The work can't be merged as it is."
 	case failure.Step == api.StepCheck:
 		return "The project's check failed."
 	}

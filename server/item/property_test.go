@@ -28,15 +28,19 @@ type game struct {
 	running  map[string]bool
 	expanded map[string]bool
 	sessions []api.Actor // ended ones too
+
+	lands bool              // most commands on a task are about merging it
+	work  map[string]string // the commit of each task's checkpoint
 }
 
 func TestNoSequenceOfCommandsBreaksAnInvariant(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(100) {
+	for seed := range uint64(200) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &game{
 				Rand: rand.New(rand.NewPCG(seed, 0)), t: t, board: newBoard(),
 				stored: map[string]*item.Item{}, receipts: map[string]api.Receipt{}, running: map[string]bool{},
+				lands: seed >= 100, work: map[string]string{},
 			}
 			for range 250 {
 				g.turn()
@@ -111,6 +115,9 @@ func (g *game) turn() {
 	if len(g.ids) > 0 {
 		id = g.recent()
 	}
+	for tries := 0; g.lands && id != "" && tries < 3 && g.stored[id].Sponsor == "" && !offersMerge(g.stored[id]); tries++ {
+		id = g.recent()
+	}
 	g.load(id, item.TaskOf(actor))
 	loaded := map[*item.Item]string{}
 	for _, it := range b.Items {
@@ -127,6 +134,7 @@ func (g *game) turn() {
 	g.record()
 	for _, it := range g.stored {
 		g.checkItem(it)
+		g.checkLanding(it)
 	}
 }
 
@@ -135,6 +143,8 @@ func (g *game) command(actor api.Actor, id string) error {
 	options := []api.Option{{Text: "Go"}, {Text: "End", Action: oneOf(g, api.ActionReply, api.ActionClose)}}
 	it, choice := b.Items[id], g.IntN(23)
 	switch {
+	case g.lands && it != nil && (it.Sponsor != "" || offersMerge(it)) && g.IntN(4) > 0:
+		return g.landingCommand(actor, it)
 	case it == nil || choice < 2:
 		in := api.NewItem{
 			Title: oneOf(g, "One?", "Two?"), Body: text, Key: oneOf(g, "", "", "key"), Start: oneOf(g, "", "", api.StartLater),
@@ -180,11 +190,7 @@ func (g *game) command(actor api.Actor, id string) error {
 		_, err := b.Undo(actor, id, events)
 		return err
 	case choice < 16:
-		err := b.Claim(id, item.Holder{Worker: worker, Shared: it.Host() == "" || g.IntN(2) == 0})
-		if err == nil {
-			g.sessions = append(g.sessions, sessionOf(b.Items[id]))
-		}
-		return err
+		return g.claim(it)
 	case choice < 18:
 		outcome := oneOf(g, api.StateDone, api.StateDone, api.StateFailed, api.StateFailed, api.StateReleased, api.StateStopped)
 		return b.Finish(sessionOf(it), api.Finish{Outcome: outcome, Output: text, Park: g.IntN(2) == 0})
@@ -205,6 +211,14 @@ func (g *game) command(actor api.Actor, id string) error {
 		}
 		return nil
 	}
+}
+
+func (g *game) claim(it *item.Item) error {
+	err := g.board.Claim(it.ID, item.Holder{Worker: worker, Shared: it.Host() == "" || g.IntN(2) == 0})
+	if err == nil && it.Merge == nil {
+		g.sessions, g.work[it.ID] = append(g.sessions, sessionOf(g.board.Items[it.ID])), g.board.NewID()
+	}
+	return err
 }
 
 func (g *game) record() {
@@ -232,7 +246,7 @@ func (g *game) record() {
 
 // checkChange holds that only a person overwrites a person, and that no answer is dropped.
 func (g *game) checkChange(event item.Event, old, it *item.Item) {
-	if event.Actor.Kind != api.ActorPerson {
+	if event.Actor.Kind != api.ActorPerson && it.Merged == old.Merged {
 		require.False(g.t, old.TitleHeld && (!it.TitleHeld || it.Title != old.Title), "title")
 		require.False(g.t, old.BodyHeld && (!it.BodyHeld || it.Body != old.Body), "body")
 		require.Equal(g.t,
@@ -248,13 +262,17 @@ func (g *game) checkChange(event item.Event, old, it *item.Item) {
 	}
 }
 
-// checkItem holds that no work is stranded, and that nothing runs which shouldn't.
-func (g *game) checkItem(it *item.Item) {
-	must := func(holds bool, what string) {
+func (g *game) about(it *item.Item) func(holds bool, what string) {
+	return func(holds bool, what string) {
 		if !holds {
 			g.t.Fatalf("%s: %s\nafter %s", what, encoded(g.t, it), encoded(g.t, g.log[max(len(g.log)-3, 0):]))
 		}
 	}
+}
+
+// checkItem holds that no work is stranded, and that nothing runs which shouldn't.
+func (g *game) checkItem(it *item.Item) {
+	must := g.about(it)
 	for _, id := range it.Asks {
 		must(g.stored[id].Lane == api.LaneInbox, "a task waits only on asks that are in the inbox")
 	}
@@ -272,7 +290,7 @@ func (g *game) checkItem(it *item.Item) {
 	case api.LaneWorking:
 		must(it.Session != nil, "working means queued or running")
 	case api.LaneLater:
-		must(it.Parked || it.Asks != nil || it.After != nil || !it.NotBefore.IsZero(), "later waits on something named")
+		must(it.Parked || it.Asks != nil || it.After != nil || !it.NotBefore.IsZero() || it.Taker != nil || awaitsForge(it), "later waits on something named")
 	default:
 	}
 	if it.Session != nil {

@@ -100,6 +100,8 @@ func (m *move) settleOffers(d *draft) {
 	for _, id := range m.mergeOffers(d.item) {
 		commit, task := m.get(id).Offer.Commit, m.get(m.get(id).subject())
 		switch {
+		case m.get(id).IsAsk() && !m.get(id).IsOpen():
+			m.withdrawAsk(id)
 		case commit == "" && (task == nil || task.Session == nil || task.Merge != nil):
 			// The turn ended with nothing to pin it to. What else was asked still stands.
 			it := m.edit(id, api.EventSettled).item

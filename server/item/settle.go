@@ -43,7 +43,7 @@ func (m *move) derive(d *draft) {
 		it.Owner = ""
 	}
 	switch {
-	case !it.IsAsk() || !it.IsOpen() || it.Owner == "" || it.Request != nil && it.Request.Decider != "":
+	case !it.IsAsk() || !it.IsOpen() || it.Owner == "" || it.Request != nil && it.Request.Decider != "" || it.Guard != nil:
 		it.OwnedAt = time.Time{}
 	case it.OwnedAt.IsZero() || it.Owner != old.Owner:
 		it.OwnedAt = m.board.Now

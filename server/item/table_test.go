@@ -25,7 +25,7 @@ func newBoard() *item.Board {
 	return &item.Board{
 		Now:   time.Date(2027, 1, 5, 9, 0, 0, 0, time.UTC),
 		NewID: func() string { ids++; return fmt.Sprintf("%012d", ids) },
-		Items: map[string]*item.Item{}, Hosts: map[string]bool{owner.ID: true},
+		Items: map[string]*item.Item{}, Hosts: map[string]bool{owner.ID: true}, Checkpoints: map[string]string{},
 	}
 }
 

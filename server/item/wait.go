@@ -22,8 +22,9 @@ func (it *Item) over() bool {
 }
 
 // stuck reports whether a task has failed or is blocked, and nothing but a person will move it.
+// One that offers a merge is only a key from finishing.
 func (it *Item) stuck() bool {
-	return it.Kind == api.KindTask && it.Status == api.StatusBlocked && it.Session == nil && it.Asks == nil
+	return it.Kind == api.KindTask && it.Status == api.StatusBlocked && it.Session == nil && it.Asks == nil && !merges(it.options())
 }
 
 // wait sets the waits that are given. Items that are over, and times that have passed, need none.

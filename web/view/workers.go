@@ -38,6 +38,28 @@ func (p Workers) unpaused() []api.Project {
 	return slices.DeleteFunc(p.activeProjects(), func(project api.Project) bool { return slices.Contains(p.Fleet.PausedProjects, project.Slug) })
 }
 
+// commanding lists the projects whose commands a worker would run.
+func (p Workers) commanding(w api.Worker) (projects []api.Project) {
+	for _, project := range p.activeProjects() {
+		if needs := roster.ProjectOf(project); w.Status.Lands && needs.Digest != "" && (roster.Worker{Worker: w}).Suits(needs) {
+			projects = append(projects, project)
+		}
+	}
+	return projects
+}
+
+// consentTo words whether a worker may run a project's commands, and gives the button that changes that, if one can.
+func (p Workers) consentTo(w api.Worker, project api.Project) (state, action, label string) {
+	worker, needs, path := roster.Worker{Worker: w}, roster.ProjectOf(project), "/consents/"+w.ID
+	switch {
+	case worker.Awaits(needs):
+		return "Not allowed", p.url(path, "project", project.Slug, "digest", needs.Digest), "Allow"
+	case worker.Consent(project.Slug) == needs.Digest:
+		return "Allowed", p.url(path, "project", project.Slug), "Revoke"
+	}
+	return "Allowed on the machine", "", ""
+}
+
 // state says in a few words what a worker is doing.
 func (p Workers) state(w api.Worker) string {
 	var words []string
