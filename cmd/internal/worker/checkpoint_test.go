@@ -1,9 +1,12 @@
 package worker_test
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -194,7 +197,8 @@ func TestCheckpointLeavesOutASandboxsPlaceholders(t *testing.T) {
 		t.Run(runtime, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, patience)
-			cli := install(modeltest.New(t, modeltest.Shell("touch painted; sleep 100")), t)
+			// A CLI that is being ended may still report its command's end to the model.
+			cli := install(modeltest.New(t, modeltest.Shell("touch painted; sleep 100"), modeltest.Say("Cut short.")), t)
 			s.config.Env, s.config.PassEnv, s.config.CheckpointEvery = cli.Env, cli.PassEnv, time.Second/2
 			s.start()
 			task := s.file(api.NewItem{Runtime: runtime})
@@ -206,4 +210,24 @@ func TestCheckpointLeavesOutASandboxsPlaceholders(t *testing.T) {
 			assert.Equal(t, "painted\n", files)
 		})
 	}
+}
+
+func TestEachTurnsDiffIsUploaded(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	var diffs atomic.Int32
+	s.link.meddle.Store(new(func(path string, status int) {
+		if strings.HasSuffix(path, "/diff") && status == http.StatusOK {
+			diffs.Add(1)
+		}
+	}))
+	s.repository(map[string]string{"README.md": "A shed."})
+	s.script(`echo coat >>paint; echo Painted.`)
+	s.start()
+	task := s.file(api.NewItem{Project: "app"})
+	s.ends(task, 1, api.StateDone)
+	s.answer(task, api.NewAnswer{Text: "Again."})
+	s.ends(task, 2, api.StateDone)
+
+	assert.EqualValues(t, 2, diffs.Load())
 }

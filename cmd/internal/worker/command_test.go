@@ -92,8 +92,8 @@ func TestReplyToARunningCommandStartsOneFollowUp(t *testing.T) {
 func TestAnySizeOrBytesEndProperly(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, patience)
-	// It reads none of its brief, and writes a gigabyte with no line feed.
-	s.script(`printf 'a\000b\377'; head -c 536870912 /dev/zero; head -c 536870912 /dev/zero >&2; printf '\n\377the end' >&2`)
+	// It reads none of its brief, and writes far past every limit with no line feed.
+	s.script(`printf 'a\000b\377'; head -c 67108864 /dev/zero; head -c 67108864 /dev/zero >&2; printf '\n\377the end' >&2`)
 	s.start()
 
 	task := s.file(api.NewItem{Body: strings.Repeat("word ", api.MaxText/5)})

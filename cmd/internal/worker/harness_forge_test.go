@@ -63,7 +63,7 @@ func (s *scene) withForge(program string) *forge {
 	dir, err := os.MkdirTemp("", "forge") // a socket's path must be short
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { assert.NoError(s.t, os.RemoveAll(dir)) })
-	s.config.Env = append(s.config.Env, "PATH="+dir+":/usr/bin:/bin", "GH_CONFIG_DIR="+dir, "GH_ENTERPRISE_TOKEN=made-up", "GITLAB_API="+host.URL+"/api/v4/")
+	s.config.Env = append(s.config.Env, "PATH="+dir+":/usr/bin:/bin", "GH_CONFIG_DIR="+dir, "GH_ENTERPRISE_TOKEN=made-up", promptExit, "GITLAB_API="+host.URL+"/api/v4/")
 	path := s.intray().Path
 	if program == "gh" {
 		path, err = exec.LookPath("gh")

@@ -30,6 +30,9 @@ const patience = time.Minute
 // bareWorker is the command of the test binary that runs a worker from a Config in JSON.
 const bareWorker = "bare-worker"
 
+// promptExit keeps the race detector from waiting a second whenever the test binary exits.
+const promptExit = "GORACE=atexit_sleep_ms=0"
+
 // TestMain lets the test binary stand in for intray, which the example script
 // runs and which some tests kill.
 func TestMain(m *testing.M) {
@@ -129,7 +132,7 @@ func (s *scene) script(body string) {
 func (s *scene) program(path, body string) string {
 	s.t.Helper()
 	text := "#!/bin/sh\nnotes=" + s.notes + `
-offer() { ` + s.intray().Path + ` ` + offerCommand + `; }
+offer() { ` + promptExit + ` ` + s.intray().Path + ` ` + offerCommand + `; }
 note() { printf %s "${2-}" >"$notes/.$1" && mv "$notes/.$1" "$notes/$1"; }
 await() { until [ -e "$notes/$1" ]; do sleep 0.05; done; }
 ` + body

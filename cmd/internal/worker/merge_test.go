@@ -225,27 +225,41 @@ func TestPersonsOwnRepositoryKeepsItsFilesAndRunsNoHook(t *testing.T) {
 	assert.Equal(t, reviewed, s.merged(task))
 }
 
-func TestClaudeResolvesAConflictInItsSandboxAndMerges(t *testing.T) {
+func TestRealAgentsResolveAConflictInTheirSandboxAndMerge(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, patience)
-	offer := modeltest.Tool("update_item", map[string]any{"result": "The shed is red.", "options": mergeOptions})
-	model, _ := s.withClaude(modeltest.Shell("echo A red shed. >README.md; git commit -qm Paint README.md; echo port $PORT"), offer, modeltest.Say("Done."))
-	remote := s.bare(shed)
-	s.project(api.Project{Repo: remote, Check: "grep -q red README.md"})
-	s.start()
-	task := s.file(api.NewItem{Project: "app", Runtime: api.RuntimeClaude})
-	s.offered(task)
-	s.sh(t.TempDir(), "git clone -q "+remote+" .; echo A tall shed. >README.md; touch gate; git add .; git commit -qm Raise; git push -q")
-	model.Then(getBrief, modeltest.Shell("cat README.md; echo A tall red shed. >README.md; git add README.md; git commit -qm Resolve"), offer, modeltest.Say("Done."))
+	for runtime, c := range map[string]struct {
+		install func(*modeltest.Model, testing.TB) modeltest.Install
 
-	s.pick(task)
-	s.ends(task, 3, api.StateDone)
-	reviewed := s.pick(task)
+		commit, subject string
+	}{
+		api.RuntimeClaude: {(*modeltest.Model).Claude, "; git add README.md; git commit -qm Paint", "Paint"},
+		api.RuntimeCodex:  {(*modeltest.Model).Codex, "", "Paint the shed"}, // whose sandbox allows no commit
+	} {
+		t.Run(runtime, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, patience)
+			offer := modeltest.Tool("update_item", map[string]any{"result": "The shed is red.", "options": mergeOptions})
+			model := modeltest.New(t, modeltest.Shell("echo port $PORT; echo A red shed. >README.md"+c.commit), offer, modeltest.Say("Done."))
+			cli := c.install(model, t)
+			s.config.Env, s.config.PassEnv = cli.Env, cli.PassEnv
+			remote := s.bare(shed)
+			s.project(api.Project{Repo: remote, Check: "grep -q red README.md"})
+			s.start()
+			task := s.file(api.NewItem{Project: "app", Runtime: runtime})
+			s.offered(task)
+			s.sh(t.TempDir(), "git clone -q "+remote+" .; echo A tall shed. >README.md; touch gate; git add .; git commit -qm Raise; git push -q")
+			model.Then(modeltest.Tool("get_brief", nil), modeltest.Shell("cat README.md; echo A tall red shed. >README.md"+c.commit), offer, modeltest.Say("Done."))
 
-	assert.Equal(t, reviewed, s.merged(task))
-	assert.Equal(t, "Resolve owner@example.com\nA tall red shed.", s.sh(remote, "git log -1 --merges --format='%s %ae' main; git show main:README.md main:gate"))
-	requests := model.Requests()
-	assert.Regexp(t, `port \d+`, requests[1].ToolResult())
-	assert.Contains(t, requests[4].ToolResult(), "conflicts with the base branch in README.md")
-	assert.Contains(t, requests[5].ToolResult(), ">>>>>>> base")
+			s.pick(task)
+			s.ends(task, 3, api.StateDone)
+			reviewed := s.pick(task)
+
+			assert.Equal(t, reviewed, s.merged(task))
+			assert.Equal(t, c.subject+", owner@example.com\nA tall red shed.", s.sh(remote, "git log -1 --merges --format='%s, %ae' main; git show main:README.md main:gate"))
+			requests := model.Requests()
+			assert.Regexp(t, `port \d+`, requests[1].ToolResult())
+			assert.Contains(t, requests[4].ToolResult(), "conflicts with the base branch in README.md")
+			assert.Contains(t, requests[5].ToolResult(), ">>>>>>> base")
+		})
+	}
 }

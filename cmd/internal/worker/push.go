@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/checkout"
 	"github.com/intray/intray/server/api"
@@ -17,7 +18,9 @@ func (s *session) push(ctx context.Context, from *checkout.Store, commit, branch
 // comes later is too late, so it leaves the change a while to end cleanly.
 func (s *session) underLease(ctx context.Context, change func(context.Context) error) error {
 	var news api.News
+	var sent time.Time
 	err := s.persist(ctx, "confirm a session", func() (err error) {
+		sent = time.Now()
 		news, err = s.beat(ctx, api.Heartbeat{Retake: true, Seen: *s.seen.Load()})
 		return err
 	})
@@ -30,6 +33,7 @@ func (s *session) underLease(ctx context.Context, change func(context.Context) e
 		s.end(err)
 		return err
 	}
+	s.lease.renew(sent)
 
 	changing, cancel := outlasting(ctx, farewell)
 	var watcher sync.WaitGroup

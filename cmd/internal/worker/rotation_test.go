@@ -110,7 +110,14 @@ func TestSignedOutAccountWaitsForANewLogin(t *testing.T) {
 func TestReserveReleasesTheSessionAndANewLoginTakesIt(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, patience)
-	model := modeltest.New(t, modeltest.Quota(0.85, time.Now().Add(time.Hour), modeltest.Shell("sleep 100")), modeltest.Say("Painted."))
+	// A CLI that is being ended may still report its command's end to the model.
+	provider := func(request modeltest.Request) modeltest.Reply {
+		if request.Credential == modeltest.Token("first") {
+			return modeltest.Quota(0.85, time.Now().Add(time.Hour), modeltest.Shell("sleep 100"))(request)
+		}
+		return modeltest.Say("Painted.")(request)
+	}
+	model := modeltest.New(t, provider, provider, provider)
 	home := s.withLogins(model, "first")
 	s.config.Permit, s.config.Accounts.Reserve = worker.PermitAll, map[string]int{"first@example.com": 20}
 	s.start()
@@ -120,7 +127,7 @@ func TestReserveReleasesTheSessionAndANewLoginTakesIt(t *testing.T) {
 	modeltest.SignInClaude(t, filepath.Join(home, ".claude-second"), "second", "second@example.com")
 
 	s.ends(task, 2, api.StateDone)
-	assert.Equal(t, []string{"first", "second"}, spent(model))
+	assert.Equal(t, []string{"first", "second"}, slices.Compact(spent(model)))
 }
 
 func TestProvidersFaultUsesNoAttemptUntilItLasts(t *testing.T) {

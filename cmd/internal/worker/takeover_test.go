@@ -15,7 +15,7 @@ import (
 // asPerson gives a command of the real program, with the person's token.
 func (s *scene) asPerson(args ...string) *exec.Cmd {
 	cmd := s.intray(args...)
-	cmd.Env = append(cmd.Env, "INTRAY_URL="+s.person.URL, "INTRAY_TOKEN="+s.person.Token, "PATH="+s.notes+":/usr/bin:/bin")
+	cmd.Env = append(cmd.Env, promptExit, "INTRAY_URL="+s.person.URL, "INTRAY_TOKEN="+s.person.Token, "PATH="+s.notes+":/usr/bin:/bin")
 	return cmd
 }
 
