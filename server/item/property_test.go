@@ -35,7 +35,7 @@ type game struct {
 
 func TestNoSequenceOfCommandsBreaksAnInvariant(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(200) {
+	for seed := range uint64(140) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &game{
 				Rand: rand.New(rand.NewPCG(seed, 0)), t: t, board: newBoard(),

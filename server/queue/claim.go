@@ -133,6 +133,7 @@ func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
 	}
 	if claim.Consent, claim.CatchUp = c.worker().Consent(task.Project), task.Behind(); task.Merge != nil {
 		claim.Token = ""
+		c.wake(ctx, c.who.WorkspaceID, stream.TopicErrands) // a watcher must not turn off the auto-merge that this will ask for
 	}
 	if err := c.credit(ctx, claim, task); err != nil || task.Epoch == 1 {
 		return claim, err
