@@ -75,3 +75,15 @@ func TestAPickOutlivesItsTab(t *testing.T) {
 	first.See("#lane-done .count", "1")
 	assert.Equal(t, []string{"Ship it"}, s.answers(ask.ID))
 }
+
+func TestARefreshLeavesTheFocusInANewProjectsForm(t *testing.T) {
+	s := start(t)
+	tab := s.browse()
+	s.show(tab, "/projects/new")
+	tab.See("#project-slug:focus", "")
+	tab.Fill("#project-base", "tr")
+	s.ask("Ship?")
+	tab.See("#lane-inbox .count", "1")
+	tab.Press("unk")
+	assert.Equal(t, "trunk", browsertest.Eval[string](tab, "document.activeElement.value"))
+}

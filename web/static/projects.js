@@ -1,8 +1,9 @@
 // The forms of a project's page.
 
 import { apiRoot, home, send } from "./api.js";
+import { find } from "./dom.js";
 import { addSenders } from "./forms.js";
-import { refresh, visit } from "./page.js";
+import { onPaint, refresh, visit } from "./page.js";
 import { preferProject } from "./setup.js";
 import { say } from "./toast.js";
 
@@ -61,5 +62,8 @@ async function revokeStanding({ dataset }) {
   say("Revoked. Agents will ask again.");
   await refresh();
 }
+
+// Not autofocus, which htmx would honour again after every refresh.
+onPaint(({ arrived }) => arrived && find("#project-slug")?.focus());
 
 addSenders({ project, archiveProject, revokeStanding });
