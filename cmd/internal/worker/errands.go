@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -79,7 +80,11 @@ func (w *worker) readPull(ctx context.Context, errand api.PullErrand) (api.PullR
 		return api.PullReport{}, err
 	}
 	state, err := host.Read(ctx, errand.Number)
-	if err == nil && state.AutoMerge && (!errand.Approved || state.Head != errand.Commit) {
+	if err != nil || !state.AutoMerge || errand.Approved && state.Head == errand.Commit {
+		return state, err
+	}
+	// The errand may be older than the pick that turned it on, so the server is asked again.
+	if now, unsure := w.server.Errands(ctx, api.ErrandQuery{}); unsure == nil && slices.Contains(now.Pulls, errand) {
 		err = host.Hold(ctx, errand.Number)
 	}
 	return state, err
