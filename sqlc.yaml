@@ -38,3 +38,4 @@ sql:
   - { <<: *package, queries: db/redactdb, gen: { go: { <<: *go, out: db/redactdb } } }
   - { <<: *package, queries: db/searchdb, gen: { go: { <<: *go, out: db/searchdb } } }
   - { <<: *package, queries: db/settingsdb, gen: { go: { <<: *go, out: db/settingsdb } } }
+  - { <<: *package, queries: db/agentdb, gen: { go: { <<: *go, out: db/agentdb } } }

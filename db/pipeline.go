@@ -62,6 +62,16 @@ func (p *Pipeline) Commit(ctx context.Context) error {
 	return err
 }
 
+// Tx sends what is queued and gives the open transaction in pgx's own form, for
+// a library that needs one. The caller neither commits it nor rolls it back.
+func (p *Pipeline) Tx(ctx context.Context) (pgx.Tx, error) {
+	const nothing = "SELECT"
+	if err := p.send(ctx, nothing, nil).Close(); err != nil {
+		return nil, err
+	}
+	return p.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: nothing})
+}
+
 // End rolls back whatever was not committed and returns the connection.
 func (p *Pipeline) End(ctx context.Context) {
 	if p.conn.Conn().PgConn().TxStatus() != 'I' {

@@ -41,7 +41,7 @@ CREATE TABLE items (
     entered      bigint NOT NULL,   -- the sequence that put it in its lane
     due_at       timestamptz NOT NULL,
     queued_at    timestamptz NOT NULL,
-    wake_at      timestamptz NOT NULL, -- when a task that waits for a time starts
+    wake_at      timestamptz NOT NULL, -- when a task starts, or its session times out
     owned_at     timestamptz NOT NULL, -- since when an open ask has been with its owner
     priority     smallint NOT NULL, -- 0 is urgent
     queued       boolean NOT NULL,
@@ -185,4 +185,17 @@ CREATE INDEX search_words_seq ON search_words (workspace_id, seq);
 CREATE TABLE search_heads (
     workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
     seq          bigint NOT NULL
+);
+
+CREATE TABLE agents (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name         text COLLATE "C" NOT NULL,
+    instructions text NOT NULL,
+    runtime      text NOT NULL,
+    model        text NOT NULL,
+    effort       text NOT NULL,
+    labels       text[] NOT NULL,
+    timeout      integer NOT NULL, -- seconds
+    creator      text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, name)
 );

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/db"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/mcp"
@@ -42,6 +43,7 @@ type Server struct {
 	Echo        *echo.Echo
 	Inbox       *inbox.Service
 	Projects    *project.Service
+	Agents      *agent.Service
 	Settings    *settings.Service
 	Permissions *permission.Service
 	Redactions  *redact.Service
@@ -88,9 +90,10 @@ func (s *Server) addInbox() {
 	s.Settings = &settings.Service{Pool: pool, Ledger: s.ledger}
 	s.Permissions = &permission.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub}
 	s.Redactions = &redact.Service{Pool: pool, Ledger: s.ledger, Search: index}
-	tools := &mcp.Service{Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
+	s.Agents = &agent.Service{Pool: pool, Ledger: s.ledger}
+	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
 	for _, addRoutes := range []func(*route.API){
-		s.Inbox.Routes, s.Projects.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
+		s.Inbox.Routes, s.Projects.Routes, s.Agents.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
 	} {
 		addRoutes(s.api)
 	}

@@ -56,6 +56,43 @@ func (q *Queries) AnswerQuote(ctx context.Context, whole []string, clip int, wor
 	return items, nil
 }
 
+const stepResults = `-- name: StepResults :many
+SELECT i.state, coalesce((
+    SELECT e.change->>'result' FROM events e
+    WHERE e.workspace_id = i.workspace_id AND e.item_id = i.id AND e.actor_kind = 'session' AND e.change->'result' IS NOT NULL
+        AND starts_with(e.actor_id, i.id)
+    ORDER BY e.seq DESC LIMIT 1
+), '')::text AS result
+FROM items i WHERE i.workspace_id = $1 AND i.id = ANY($2::text[])
+ORDER BY i.born
+`
+
+type StepResultsRow struct {
+	State  []byte
+	Result string
+}
+
+// What each of some steps has to pass on. A result counts only if a session wrote it.
+func (q *Queries) StepResults(ctx context.Context, workspaceID string, ids []string) ([]StepResultsRow, error) {
+	rows, err := q.db.Query(ctx, stepResults, workspaceID, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StepResultsRow
+	for rows.Next() {
+		var i StepResultsRow
+		if err := rows.Scan(&i.State, &i.Result); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const threadTail = `-- name: ThreadTail :many
 SELECT e.actor_kind, e.actor_name, e.answer_id,
     left(coalesce(e.change->>'result', e.change->>'note', e.text), $1::integer)::text AS text

@@ -7,16 +7,18 @@ type ActorKind string
 
 // The kinds of actor.
 const (
-	ActorPerson  ActorKind = "person"
-	ActorAgent   ActorKind = "agent"   // an outside agent, with an agent token
-	ActorSession ActorKind = "session" // an agent that a worker runs
-	ActorWorker  ActorKind = "worker"
-	ActorSystem  ActorKind = "system"
+	ActorPerson   ActorKind = "person"
+	ActorAgent    ActorKind = "agent"   // an outside agent, with an agent token
+	ActorSession  ActorKind = "session" // an agent that a worker runs
+	ActorHook     ActorKind = "hook"
+	ActorSchedule ActorKind = "schedule"
+	ActorWorker   ActorKind = "worker"
+	ActorSystem   ActorKind = "system"
 )
 
 // Actor is who made a change. It comes from the credential.
 type Actor struct {
-	Kind ActorKind `json:"kind" enum:"person,agent,session,worker,system"`
+	Kind ActorKind `json:"kind" enum:"person,agent,session,hook,schedule,worker,system"`
 	ID   string    `json:"id"`
 	Name string    `json:"name"`
 }

@@ -97,7 +97,17 @@ type Row struct {
 	NotBefore  time.Time   `json:"not_before,omitzero" doc:"When the task will start."`
 	Decider    string      `json:"decider,omitempty" doc:"The id of the only person who may pick, if it is their machine that would run it."`
 	Permission *Permission `json:"permission,omitempty" doc:"Set if the item is a permission request."`
+	Steps      []string    `json:"steps,omitempty" doc:"The steps of a workflow's run."`
+	Step       *Step       `json:"step,omitempty" doc:"Set if the item is a step of a workflow's run, which is its parent."`
 	Marks
+}
+
+// Step is an item's place in a workflow's run.
+type Step struct {
+	Name    string   `json:"name"`
+	Needs   []string `json:"needs,omitempty" doc:"The ids of the steps before it."`
+	Skipped bool     `json:"skipped,omitempty" doc:"A gate chose another branch."`
+	Choice  string   `json:"choice,omitempty" doc:"The option picked, at a gate."`
 }
 
 // Setup is how a task is run, beyond its runtime.

@@ -4,6 +4,7 @@
 package brief
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,6 +41,10 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 		b.WriteString("\nPlan first: in this session you can only read. Change nothing, and end with your plan and options. A pick lets you start.\n")
 	}
 
+	if task.Quiet {
+		fmt.Fprintf(&b, "\nThis run is scheduled. If nothing needs a person's attention, make your whole last message: %s\n", item.NothingToReport)
+	}
+
 	// Answers come first: they are the news, and a long brief is read in parts.
 	if len(thread.fresh) > 0 {
 		b.WriteString("\n## Answers to act on\n")
@@ -50,6 +55,9 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 	if wording.Body != "" {
 		b.WriteString("\n## Description\n")
 		b.fence(wording.Body)
+	}
+	if err := cmp.Or(b.inputs(ctx, conn, workspaceID, task), b.role(ctx, conn, workspaceID, wording.Agent)); err != nil {
+		return "", err
 	}
 	if project != nil && project.Instructions != "" {
 		fmt.Fprintf(&b, "\n## Instructions for the project %s\n", project.Slug)

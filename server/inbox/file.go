@@ -8,6 +8,7 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/inboxdb"
 	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
@@ -33,12 +34,21 @@ func (s *Service) Notify(ctx context.Context, workspaceID string, in api.NewItem
 }
 
 func (s *Service) file(ctx context.Context, who auth.Principal, actor api.Actor, in api.NewItem) (api.Filed, error) {
-	if err := item.CheckNew(&in); err != nil {
+	filing, err := Filing(actor, item.Origin{}, in)
+	if err != nil {
 		return api.Filed{}, err
+	}
+	return ledger.Do(ctx, s.Ledger, who, filing)
+}
+
+// Filing gives the command that files an item, for a feature that has effects to commit with it.
+func Filing(actor api.Actor, origin item.Origin, in api.NewItem) (ledger.Command[api.Filed], error) {
+	if err := item.CheckNew(&in); err != nil {
+		return ledger.Command[api.Filed]{}, err
 	}
 	parent := item.ParentFor(actor, in)
 	askPrint := item.AskPrint(in.Kind, parent, actor.ID, in.Title)
-	return ledger.Do(ctx, s.Ledger, who, ledger.Command[api.Filed]{
+	return ledger.Command[api.Filed]{
 		Items: append([]string{parent, item.TaskOf(actor)}, in.After...),
 		Size:  len(in.Body),
 		Prepare: func(ctx context.Context, b *ledger.Batch) error {
@@ -48,10 +58,10 @@ func (s *Service) file(ctx context.Context, who auth.Principal, actor api.Actor,
 				}
 			}
 			_, err := wantRepeats(ctx, b, in.Key, askPrint)
-			return cmp.Or(err, project.Require(ctx, b, in.Project), requireMember(ctx, b, in.Owner))
+			return cmp.Or(err, project.Require(ctx, b, in.Project), requireMember(ctx, b, in.Owner), agent.Load(ctx, b, in.Agent))
 		},
-		Decide: func(b *ledger.Batch) (api.Filed, error) { return b.File(actor, in) },
-	})
+		Decide: func(b *ledger.Batch) (api.Filed, error) { return b.FileFrom(actor, origin, in) },
+	}, nil
 }
 
 // Withdraw takes back the open rows that Notify filed under a key.

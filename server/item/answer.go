@@ -100,6 +100,8 @@ func (r reply) land(it *Item) error {
 		it.Offer = nil
 	}
 	switch {
+	case it.isGate():
+		return r.choose(it)
 	case it.Request != nil:
 		return r.rule(it)
 	case r.picked.Action == api.ActionClose:

@@ -24,6 +24,8 @@ type Board struct {
 	Departed map[string]bool
 	// Autonomous holds the projects whose sessions start tasks without a yes.
 	Autonomous map[string]bool
+	// Agents holds the named agents that the commands name.
+	Agents map[string]api.Agent
 
 	Outcome
 }
@@ -43,11 +45,13 @@ var System = api.Actor{Kind: api.ActorSystem, ID: "intray", Name: "Intray"}
 // the rule succeeds.
 type move struct {
 	Outcome
-	board  *Board
-	actor  api.Actor
-	drafts []*draft
-	action *Action       // set if a person can undo the move
-	hold   time.Duration // how long no agent may act on it
+	board    *Board
+	actor    api.Actor
+	drafts   []*draft
+	action   *Action       // set if a person can undo the move
+	hold     time.Duration // how long no agent may act on it
+	origin   Origin
+	cascaded bool // settling has ended an item, whose waiters must be settled too
 }
 
 // draft is an item being changed, and the makings of its event.

@@ -40,7 +40,6 @@ func CheckNew(in *api.NewItem) error {
 		checkOneOf("priority", new(cmp.Or(in.Priority, api.PriorityMedium)), priorities),
 		checkOneOf("start", &in.Start, starts),
 		CheckRuntime(&in.Runtime),
-		checkAgent(&in.Agent),
 		checkOptions(&in.Options),
 		CheckSetup(&in.Model, &in.Effort, &in.Labels),
 		checkWaits(&in.After, &in.NotBefore),
@@ -158,13 +157,6 @@ func checkOneOf[T ~string](name string, value *T, allowed []T) error {
 		return nil
 	}
 	return api.Invalid("The %s can't be %.40q. Use one of %v.", name, *value, allowed)
-}
-
-func checkAgent(name *string) error {
-	if name == nil || *name == "" {
-		return nil
-	}
-	return api.Invalid("This workspace has no agent named %.64q. Leave agent out.", *name)
 }
 
 func checkOptions(options *[]api.Option) error {

@@ -22,11 +22,12 @@ type Wording struct {
 	Project string `json:"project,omitempty"`
 	Runtime string `json:"runtime"`
 	Model   string `json:"model,omitempty"`
+	Agent   string `json:"agent,omitempty"`
 	Plan    bool   `json:"plan,omitempty"`
 }
 
 func (it *Item) wording() Wording {
-	return Wording{it.Title, it.Body, it.Project, it.Runtime, it.Model, it.Plan}
+	return Wording{it.Title, it.Body, it.Project, it.Runtime, it.Model, it.Agent, it.Plan}
 }
 
 // Host is the person whose unshared workers may claim the task, or empty.
@@ -147,7 +148,7 @@ func (r reply) consent(task *Item) error {
 func (m *move) drop(task *Item, unvetted *Unvetted) {
 	if was := unvetted.Was; was != nil {
 		task.Title, task.Body, task.Project, task.Runtime = was.Title, was.Body, was.Project, was.Runtime
-		task.Model, task.Plan = was.Model, was.Plan
+		task.Model, task.Agent, task.Plan = was.Model, was.Agent, was.Plan
 	}
 	for _, answer := range unvetted.Answers {
 		m.withdraw(task, answer)

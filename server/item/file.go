@@ -12,8 +12,20 @@ import (
 // File creates an item, or gives the open one that it repeats. The board must
 // hold the parent, and the open items that have the same key or AskPrint.
 func (b *Board) File(actor api.Actor, in api.NewItem) (api.Filed, error) {
+	return b.FileFrom(actor, Origin{}, in)
+}
+
+// Origin is the person behind a schedule or a hook that may start work without a yes.
+type Origin struct {
+	Sponsor string
+	Quiet   bool // a result with nothing to report stays out of the inbox
+}
+
+// FileFrom is File for an actor with an origin.
+func (b *Board) FileFrom(actor api.Actor, origin Origin, in api.NewItem) (api.Filed, error) {
 	var filed api.Filed
 	err := b.play(actor, func(m *move) error {
+		m.origin = origin
 		it, err := m.compose(in)
 		if err != nil {
 			return err
@@ -67,6 +79,9 @@ func (m *move) compose(in api.NewItem) (*Item, error) {
 	}
 	if in.Owner != "" && (m.byPerson() || m.actor == System) {
 		it.Owner = in.Owner
+	}
+	if err := m.assign(it, in.Agent); err != nil {
+		return nil, err
 	}
 	if err := m.schedule(it, in); err != nil {
 		return nil, err

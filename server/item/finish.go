@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item/prose"
 )
 
 // MaxAttempts is how often a task may fail before it goes to the inbox.
@@ -87,7 +88,18 @@ func (m *move) complete(task *Item) {
 		}
 	default:
 		task.Status = api.StatusDone
+		// A step's result goes to the next step, and its options with it.
+		if task.Silent = task.Flow != nil && task.Waiters != nil || task.Quiet && nothingToReport(task.Result); task.Silent {
+			task.Offer = nil
+		}
 	}
+}
+
+// NothingToReport is how a scheduled run says that it needs nobody's attention. So is no result at all.
+const NothingToReport = "Nothing to report."
+
+func nothingToReport(result string) bool {
+	return len(result) < 100 && (strings.TrimSpace(result) == "" || prose.Fold(result) == prose.Fold(NothingToReport))
 }
 
 // retry uses an attempt. After the last one, the task goes to a person with the cause and the remedy.

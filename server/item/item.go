@@ -35,10 +35,12 @@ type Item struct {
 	Sponsor  string       `json:"sponsor,omitempty"`
 	OwnedAt  time.Time    `json:"owned_at,omitzero"` // since when an open ask has been with its owner
 
-	Plan   bool     `json:"plan,omitempty"`
-	Model  string   `json:"model,omitempty"`
-	Effort string   `json:"effort,omitempty"`
-	Labels []string `json:"labels,omitempty"`
+	Agent   string   `json:"agent,omitempty"`
+	Timeout int      `json:"timeout,omitempty"` // seconds, for each session
+	Plan    bool     `json:"plan,omitempty"`
+	Model   string   `json:"model,omitempty"`
+	Effort  string   `json:"effort,omitempty"`
+	Labels  []string `json:"labels,omitempty"`
 
 	Title       string `json:"title"`
 	Summary     string `json:"summary,omitempty"`
@@ -68,6 +70,14 @@ type Item struct {
 	Chain   int `json:"chain,omitempty"`   // how many tasks in a row started each other, with no person between
 	Spawned int `json:"spawned,omitempty"` // how many it has started so
 
+	Quiet  bool `json:"quiet,omitempty"`  // it stays out of the inbox if it has nothing to report
+	Silent bool `json:"silent,omitempty"` // it is done, and nobody need read it
+
+	Steps   []string `json:"steps,omitempty"` // of a run
+	Flow    *Flow    `json:"flow,omitempty"`  // of a step
+	Choice  *Choice  `json:"choice,omitempty"`
+	Skipped bool     `json:"skipped,omitempty"`
+
 	Request   *Request   `json:"request,omitempty"`   // of a permission request
 	Decisions []Decision `json:"decisions,omitempty"` // of a task: verdicts that its agent has not yet had
 
@@ -93,7 +103,13 @@ func (it *Item) IsOpen() bool { return it.Status != api.StatusDone }
 
 // Related lists the items that a rule may change along with this one. A Board
 // must hold them too, and theirs in turn.
-func (it *Item) Related() []string { return slices.Concat(it.Askers, it.Asks) }
+func (it *Item) Related() []string {
+	related := slices.Concat(it.Askers, it.Asks, it.Steps)
+	if it.Flow != nil {
+		related = append(related, it.Flow.Run)
+	}
+	return related
+}
 
 // Neighbours lists the items that this one waits for or holds up. A Board must
 // hold them too, but not theirs, so that a long chain of tasks costs no more than a short one.

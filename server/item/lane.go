@@ -11,13 +11,13 @@ func (it *Item) lane() api.Lane {
 	switch {
 	case it.Closed:
 		return api.LaneDone
-	case it.needsConsent(), it.IsAsk() && it.IsOpen():
+	case it.needsConsent(), it.IsAsk() && it.IsOpen() && !it.waits():
 		return api.LaneInbox
 	case it.Session != nil:
 		return api.LaneWorking
 	case !it.Failed && (it.Parked && it.IsOpen() || it.waits() || it.Asks != nil):
 		return api.LaneLater
-	case it.IsOpen(), it.Offer != nil, it.Sponsor != "":
+	case it.IsOpen(), it.Offer != nil, it.Sponsor != "" && !it.Silent:
 		return api.LaneInbox
 	default:
 		return api.LaneDone

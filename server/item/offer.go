@@ -41,6 +41,9 @@ func (it *Item) liveOffer() *Offer {
 	if it.needsConsent() {
 		return it.Unvetted.Offer
 	}
+	if it.isGate() && it.waits() {
+		return nil
+	}
 	return it.Offer
 }
 
@@ -62,7 +65,7 @@ func (m *move) offer(it *Item, options []api.Option) {
 
 // offerFrom makes an offer of a text's Options section, if it has one.
 func (m *move) offerFrom(it *Item, text string) {
-	if it.Proposed || it.Closed {
+	if it.Proposed || it.Closed || it.isGate() {
 		return
 	}
 	if options := prose.Options(text); len(options) > 0 {
@@ -77,6 +80,8 @@ func (m *move) whyNotOptions(it *Item, options []api.Option) string {
 		return "a person closed this item"
 	case it.Proposed:
 		return "a proposal's options are Run and Decline; file a question to offer others"
+	case it.isGate():
+		return "a gate's options are its workflow's"
 	case m.shared(it):
 		return sharedAsk
 	case merges(options) && m.actor.Kind != api.ActorSession:

@@ -137,7 +137,7 @@ func (p *patch) mayRewrite(field, text string, held, frozen bool) bool {
 
 // spendByResult ends the offer that a new result outdates: any but the same session's.
 func (m *move) spendByResult(it *Item) {
-	if it.Offer != nil && (m.actor.Kind != api.ActorSession || it.Offer.Author != m.actor.ID) {
+	if it.Offer != nil && !it.isGate() && (m.actor.Kind != api.ActorSession || it.Offer.Author != m.actor.ID) {
 		it.Offer = nil
 	}
 }

@@ -1,6 +1,11 @@
 package item
 
-import "github.com/intray/intray/server/api"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/intray/intray/server/api"
+)
 
 // The breaker on agents that hand work to each other: past either bound, a task is a proposal again.
 const (
@@ -19,10 +24,16 @@ func (m *move) schedule(it *Item, in api.NewItem) error {
 	switch parent := m.get(it.Parent); {
 	case m.byPerson():
 		it.Sponsor = m.actor.ID
+	case m.origin.Sponsor != "":
+		it.Sponsor, it.Owner, it.Quiet = m.origin.Sponsor, m.origin.Sponsor, m.origin.Quiet
 	case m.startsItself(it, parent):
-		// It runs where its parent runs, and as its parent does.
+		// It runs where its parent runs, and as its parent or the named agent does.
 		it.Sponsor, it.Chain = parent.Sponsor, parent.Chain+1
-		it.Runtime, it.Model, it.Effort, it.Labels = parent.Runtime, parent.Model, parent.Effort, parent.Labels
+		if a := m.board.Agents[it.Agent]; it.Agent != "" {
+			it.Runtime, it.Model, it.Effort, it.Labels = a.Runtime, a.Model, a.Effort, a.Labels
+		} else {
+			it.Runtime, it.Model, it.Effort, it.Labels = parent.Runtime, parent.Model, parent.Effort, parent.Labels
+		}
 	default:
 		it.Proposed = true
 	}
@@ -38,4 +49,19 @@ func (m *move) schedule(it *Item, in api.NewItem) error {
 func (m *move) startsItself(it, parent *Item) bool {
 	return m.actor.Kind == api.ActorSession && m.board.Autonomous[it.Project] && it.Project == parent.Project &&
 		parent.Chain < maxChain && parent.Spawned < maxSpawned && parent.Unvetted == nil && !parent.Session.Plan
+}
+
+// assign gives a task to a named agent, or to none, whose settings fill in those that the task leaves open.
+func (m *move) assign(task *Item, name string) error {
+	a := m.board.Agents[name]
+	if a.Name != name {
+		return api.Invalid("This workspace has no agent named %.64q. Add it first, or leave agent out.", name)
+	}
+	if task.Runtime == api.RuntimeAuto {
+		task.Runtime = cmp.Or(a.Runtime, task.Runtime)
+	}
+	task.Agent, task.Timeout = name, a.Timeout
+	task.Model, task.Effort = cmp.Or(task.Model, a.Model), cmp.Or(task.Effort, a.Effort)
+	task.Labels = distinct(slices.Concat(task.Labels, a.Labels))
+	return nil
 }

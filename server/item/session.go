@@ -19,12 +19,13 @@ type Session struct {
 	FollowUp bool      `json:"follow_up,omitempty"` // answers are its only reason
 
 	// While it is running.
-	Worker      string `json:"worker,omitempty"` // the id of the worker's token
-	Shared      bool   `json:"shared,omitempty"`
-	Runtime     string `json:"runtime,omitempty"`
-	Plan        bool   `json:"plan,omitempty"` // it can only read
-	Progress    bool   `json:"progress,omitempty"`
-	WroteResult bool   `json:"wrote_result,omitempty"`
+	Worker      string    `json:"worker,omitempty"` // the id of the worker's token
+	Shared      bool      `json:"shared,omitempty"`
+	Runtime     string    `json:"runtime,omitempty"`
+	Plan        bool      `json:"plan,omitempty"` // it can only read
+	Deadline    time.Time `json:"deadline,omitzero"`
+	Progress    bool      `json:"progress,omitempty"`
+	WroteResult bool      `json:"wrote_result,omitempty"`
 }
 
 // Run is a claimed session's new state, for the record of sessions.
@@ -133,6 +134,9 @@ func (b *Board) Claim(id string, holder Holder) error {
 		task.Epoch++
 		task.Status, task.Worker = api.StatusOpen, holder.Worker.ID
 		task.Session = &Session{State: api.StateRunning, Plan: task.Plan, Worker: holder.Worker.ID, Shared: holder.Shared, Runtime: holder.Runtime}
+		if task.Timeout > 0 {
+			task.Session.Deadline = b.Now.Add(time.Duration(task.Timeout) * time.Second)
+		}
 		m.deliver(task, func(string) bool { return true })
 		m.Runs = append(m.Runs, Run{Item: id, Epoch: task.Epoch, State: api.StateRunning, Holder: holder})
 		return nil

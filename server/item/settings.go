@@ -38,7 +38,7 @@ func (p *patch) settings(in api.Patch) error {
 		it.Labels = *in.Labels
 	}
 	if sets(p, "agent", in.Agent) {
-		if err := checkAgent(in.Agent); err != nil {
+		if err := p.assign(it, *in.Agent); err != nil {
 			return err
 		}
 	}
@@ -60,8 +60,8 @@ func (p *patch) settings(in api.Patch) error {
 // postpone makes a task wait. If that leaves a waiting task nothing to wait for, it starts.
 func (p *patch) postpone(in api.Patch) error {
 	it, waited := p.item, p.item.waits()
-	if it.Kind != api.KindTask {
-		return api.Invalid("Only a task waits. Snooze other items instead.")
+	if it.Kind != api.KindTask || it.Steps != nil || it.Flow != nil {
+		return api.Invalid("Only a task outside a workflow can be made to wait. Snooze other items instead.")
 	}
 	if err := p.wait(it, in.After, in.NotBefore); err != nil {
 		return err
@@ -99,6 +99,8 @@ func (p *patch) start(when api.Start) {
 	switch {
 	case it.Kind != api.KindTask:
 		p.allow("start", "only tasks run")
+	case it.Steps != nil && it.waits():
+		p.allow("start", "a workflow's run starts its own steps")
 	case when == api.StartLater:
 		it.Status, it.Closed, it.Parked = api.StatusOpen, false, true
 		p.stop(it, p.actor.Name+" parked the task.")

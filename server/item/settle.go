@@ -11,11 +11,19 @@ import (
 // settle brings the touched items and their waiters into line with what the
 // rule did. Whatever follows from an item's state is set here and nowhere else.
 func (m *move) settle() {
-	for _, step := range []func(*draft){m.settleReopened, m.settleAskers, m.settleWaits, m.settleWaiters, m.derive} {
+	each := func(step func(*draft)) {
 		for _, d := range m.drafts { // those that a step adds come under the next
 			step(d)
 		}
 	}
+	each(m.settleReopened)
+	each(m.settleAskers)
+	for m.cascaded = true; m.cascaded; {
+		m.cascaded = false
+		each(m.settleWaits)
+		each(m.settleWaiters)
+	}
+	each(m.derive)
 }
 
 // settleAskers makes each of an ask's tasks wait on it for as long as it is open.
@@ -43,10 +51,13 @@ func (m *move) derive(d *draft) {
 		it.Owner = ""
 	}
 	switch {
-	case !it.IsAsk() || !it.IsOpen() || it.Owner == "" || it.Request != nil && it.Request.Decider != "":
+	case !it.IsAsk() || !it.IsOpen() || it.waits() || it.Owner == "" || it.Request != nil && it.Request.Decider != "":
 		it.OwnedAt = time.Time{}
 	case it.OwnedAt.IsZero() || it.Owner != old.Owner:
 		it.OwnedAt = m.board.Now
+	}
+	if it.IsOpen() {
+		it.Silent, it.Skipped = false, false
 	}
 	if it.Status != api.StatusBlocked {
 		it.Failed = false

@@ -40,6 +40,11 @@ func (m *move) close(it *Item) {
 			m.withdrawAsk(id)
 		}
 	}
+	for _, id := range it.Steps {
+		if !m.get(id).over() {
+			m.close(m.edit(id, api.EventClosed).item)
+		}
+	}
 }
 
 func (m *move) withdrawAsk(id string) {

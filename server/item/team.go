@@ -1,6 +1,7 @@
 package item
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/intray/intray/server/api"
@@ -17,9 +18,20 @@ func (b *Board) Comment(actor api.Actor, id, text string) error {
 	})
 }
 
-// Tick does what the time has come for: it starts a task that waited for it,
+// WakeAt is when Tick will start a task or time its session out, if ever.
+func (it *Item) WakeAt() time.Time {
+	if it.Session != nil {
+		return it.Session.Deadline
+	}
+	return it.NotBefore
+}
+
+// Tick does what the time has come for: it times a session out, starts a task that waited,
 // and gives the whole team an ask that has been with its owner for patience, if that is set.
 func (b *Board) Tick(id string, patience time.Duration) {
+	if it := b.Items[id]; it.Session != nil && !it.WakeAt().IsZero() && !it.WakeAt().After(b.Now) {
+		b.Halt(id, fmt.Sprintf("Stopped at its agent's time-out of %s.", time.Duration(it.Timeout)*time.Second))
+	}
 	m := b.move(System)
 	defer m.commit()
 	d := m.edit(id, api.EventUpdated)

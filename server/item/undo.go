@@ -27,6 +27,7 @@ var undoable = []string{
 	"status", "closed", "priority", "project", "parent", "owner", "runtime",
 	"parked", "proposed", "sponsor", "attempts", "unvetted", "offer", "spent",
 	"plan", "model", "effort", "labels", "after", "not_before", "failed", "party",
+	"agent", "timeout", "silent", "skipped", "choice",
 }
 
 // Undo takes back a person's last action on an item. The board must hold the

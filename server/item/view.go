@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/intray/intray/server/api"
@@ -11,11 +12,14 @@ func (it *Item) Row() api.Row {
 	row := api.Row{
 		ID: it.ID, Seq: it.Seq, Kind: it.Kind, Status: it.Status, Lane: it.Lane,
 		Title: it.Title, Summary: it.Summary, Priority: it.Priority,
-		Project: it.Project, Parent: it.Parent, Runtime: it.Runtime, Key: it.Key,
+		Project: it.Project, Parent: it.Parent, Runtime: it.Runtime, Agent: it.Agent, Steps: it.Steps, Key: it.Key,
 		Owner: it.Owner, Sponsor: it.Sponsor, Reason: it.reason(),
 		CreatedAt: it.CreatedAt, UpdatedAt: it.UpdatedAt,
 		Setup:  api.Setup{Plan: it.Plan, Model: it.Model, Effort: it.Effort, Labels: it.Labels},
 		Failed: it.Failed, Asks: it.Asks[:min(len(it.Asks), maxAfter)], After: it.After, NotBefore: it.NotBefore,
+	}
+	if it.Flow != nil {
+		row.Step = &api.Step{Name: it.Flow.Name, Needs: it.Flow.Inputs, Skipped: it.Skipped, Choice: cmp.Or(it.Choice, &Choice{}).Option}
 	}
 	if it.Request != nil {
 		row.Permission, row.Decider = &it.Request.Permission, it.Request.Decider
@@ -54,6 +58,8 @@ func (it *Item) reason() string {
 		return "Parked until somebody starts it."
 	case len(it.Asks) > 0:
 		return "Waiting for the answer to its question."
+	case it.Steps != nil && it.waits():
+		return fmt.Sprintf("%d of %d steps are over.", len(it.Steps)-len(it.After), len(it.Steps))
 	case len(it.After) == 1:
 		return "Waiting for another item to finish."
 	case len(it.After) > 1:

@@ -94,23 +94,33 @@ func (m *move) settleWaits(d *draft) {
 
 // settleWaiters releases the tasks that wait for an item which has finished. If
 // it was dismissed or has failed, they go to the inbox instead, and those that
-// wait for them in turn wait on.
+// wait for them in turn wait on. A step that has failed is waited for, to be retried.
 func (m *move) settleWaiters(d *draft) {
 	it := d.item
-	if !it.over() && (!it.stuck() || d.old.stuck() || d.event.Type == api.EventSettled) {
+	if !it.over() && (!it.stuck() || d.old.stuck() || d.event.Type == api.EventSettled || it.Flow != nil) {
 		return
 	}
-	succeeded := it.over() && (it.Kind == api.KindDigest || !it.Closed && (it.Sponsor != "" || d.event.Answer != ""))
+	succeeded := it.over() && (it.Kind == api.KindDigest || !it.Closed && !it.Skipped && (it.Sponsor != "" || d.event.Answer != ""))
 	for _, id := range it.Waiters {
 		waiter := m.edit(id, api.EventSettled)
 		task := waiter.item
-		task.After = without(task.After, is(it.ID))
-		switch {
+		switch task.After = without(task.After, is(it.ID)); {
+		case !task.IsOpen():
+		case task.Steps != nil:
+			if task.After == nil {
+				m.endRun(waiter)
+			}
+		case task.Flow != nil && it.Flow != nil:
+			m.advance(waiter, it)
 		case succeeded:
 			m.startIfFree(task)
 		case !task.Proposed && !task.Parked:
-			m.giveUp(waiter, fmt.Sprintf("Not started: it waited for “%s”, which did not finish.", brief(it.Title, 60)), "Go on without it")
+			m.abandon(waiter, it)
 		}
 	}
 	it.Waiters = nil
+}
+
+func (m *move) abandon(waiter *draft, it *Item) {
+	m.giveUp(waiter, fmt.Sprintf("Not started: it waited for “%s”, which did not finish.", brief(it.Title, 60)), "Go on without it")
 }

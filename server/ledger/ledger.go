@@ -40,6 +40,8 @@ type Ledger struct {
 	replica string
 	listen  Listener
 
+	observers []func(*Batch)
+
 	mu sync.Mutex
 	// A workspace is in waiting for as long as a goroutine is draining it.
 	waiting map[string][]*job
@@ -49,6 +51,10 @@ type Ledger struct {
 func New(pool *pgxpool.Pool, log *slog.Logger, replica string, listen Listener) *Ledger {
 	return &Ledger{pool: pool, log: log, replica: replica, listen: listen, waiting: map[string][]*job{}}
 }
+
+// Observe shows a feature every batch that has changed items, before it is
+// written, so that it can register effects. Call it before any command runs.
+func (l *Ledger) Observe(observe func(*Batch)) { l.observers = append(l.observers, observe) }
 
 func (l *Ledger) submit(workspaceID string, j *job) error {
 	l.mu.Lock()

@@ -37,6 +37,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		Board: &item.Board{
 			Now: head.Now.UTC(), Seq: head.Seq, NewID: db.NewID,
 			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
+			Agents: map[string]api.Agent{},
 		},
 		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
 		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},
@@ -52,6 +53,11 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		return nil, err
 	}
 	replies.store(b)
+	if len(b.Events) > 0 {
+		for _, observe := range l.observers {
+			observe(b)
+		}
+	}
 	if len(b.Events) == 0 && len(b.effects) == 0 {
 		return nil, nil
 	}

@@ -33,8 +33,8 @@ func (b *Batch) write(ctx context.Context, replica string) error {
 	return b.DB.Commit(ctx)
 }
 
-// changed yields each item that the batch changed: as it was stored, nil if it is new, and as it is now.
-func (b *Batch) changed(yield func(old, it *item.Item) bool) {
+// Changes yields each item that the batch changed: as it was stored, nil if it is new, and as it is now.
+func (b *Batch) Changes(yield func(old, it *item.Item) bool) {
 	for _, event := range b.Events {
 		if it := event.Item; it == b.Items[it.ID] && !yield(b.stored[it.ID], it) {
 			return
@@ -44,7 +44,7 @@ func (b *Batch) changed(yield func(old, it *item.Item) bool) {
 
 func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 	p := ledgerdb.ItemStoreParams{WorkspaceID: b.WorkspaceID}
-	for old, it := range b.changed {
+	for old, it := range b.Changes {
 		var queued item.Session
 		if it.Queued() {
 			queued = *it.Session
@@ -57,7 +57,7 @@ func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 		p.ID, p.Born, p.Entered = append(p.ID, it.ID), append(p.Born, it.Born), append(p.Entered, it.Entered)
 		p.Lane, p.Project, p.Owner = append(p.Lane, string(it.Lane)), append(p.Project, it.Project), append(p.Owner, it.Owner)
 		p.Priority, p.DueAt = append(p.Priority, it.Rank()), append(p.DueAt, orEpoch(queued.Due))
-		p.QueuedAt, p.WakeAt = append(p.QueuedAt, orEpoch(queued.Since)), append(p.WakeAt, orEpoch(it.NotBefore))
+		p.QueuedAt, p.WakeAt = append(p.QueuedAt, orEpoch(queued.Since)), append(p.WakeAt, orEpoch(it.WakeAt()))
 		p.OwnedAt, p.LastWorker = append(p.OwnedAt, orEpoch(it.OwnedAt)), append(p.LastWorker, it.Worker)
 		p.Labels = append(p.Labels, strings.Join(it.Labels, " "))
 		p.Queued, p.Answered = append(p.Queued, it.Queued()), append(p.Answered, it.Pending != nil)
@@ -80,7 +80,7 @@ func orEpoch(t time.Time) time.Time {
 func (b *Batch) writeCounts(ctx context.Context, q *ledgerdb.Queries) error {
 	type counter struct{ lane, project, owner string }
 	moved := map[counter]int64{}
-	for old, it := range b.changed {
+	for old, it := range b.Changes {
 		if old != nil {
 			moved[counter{string(old.Lane), old.Project, old.Owner}]--
 		}

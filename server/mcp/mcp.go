@@ -14,6 +14,7 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/queue"
@@ -25,6 +26,7 @@ import (
 type Service struct {
 	Inbox    *inbox.Service
 	Queue    *queue.Service
+	Agents   *agent.Service
 	Settings *settings.Service
 }
 

@@ -49,6 +49,15 @@ func (s *Service) listItems(ctx context.Context, who auth.Principal, in listInpu
 	return s.Inbox.List(ctx, who, api.ListQuery{Lane: in.Lane, Q: in.Q, Limit: cmp.Or(in.Limit, listedRows), Cursor: in.Cursor})
 }
 
+func (s *Service) listAgents(ctx context.Context, who auth.Principal, _ struct{}) (any, error) {
+	all, err := s.Agents.List(ctx, who)
+	roles := map[string]string{}
+	for _, a := range all.Agents {
+		roles[a.Name] = api.Clip(a.Instructions, 300)
+	}
+	return roles, err
+}
+
 func (s *Service) getItem(ctx context.Context, who auth.Principal, in getInput) (any, error) {
 	id, err := target(who, in.ID)
 	if err != nil {

@@ -43,6 +43,7 @@ type createInput struct {
 	Priority api.Priority `json:"priority,omitempty" jsonschema:"urgent, high, medium (the default) or low"`
 	Options  []option     `json:"options,omitempty" jsonschema:"choices, for a question or a review"`
 	Key      string       `json:"key,omitempty" jsonschema:"while an item with this key is open, you get that one back"`
+	Agent    string       `json:"agent,omitempty" jsonschema:"a named agent to hand the task to; see list_agents"`
 	After    []string     `json:"after,omitempty" jsonschema:"ids of items that must finish before this task starts"`
 }
 
@@ -69,6 +70,7 @@ func (s *Service) addTools(server *sdk.Server) {
 	add(server, &sdk.Tool{Name: "get_brief", Description: "Read how to work here, your task, its thread and the answers to act on. Call it first, and again when told of a new answer."}, s.getBrief)
 	add(server, &sdk.Tool{Name: "list_items", Annotations: reads, Description: "List the workspace's rows. The lane inbox holds what is waiting on people."}, s.listItems)
 	add(server, &sdk.Tool{Name: "get_item", Annotations: reads, Description: "Read one item with its texts and its answers."}, s.getItem)
+	add(server, &sdk.Tool{Name: "list_agents", Annotations: reads, Description: "List the named agents that you can hand a task to, each with the start of its instructions."}, s.listAgents)
 	add(server, &sdk.Tool{Name: "create_item", Description: "File an item. A task that you file is a proposal, and runs once a person approves it."}, s.createItem)
 	add(server, &sdk.Tool{Name: "update_item", Description: "Change your task, or an item that you filed. Fields that are refused are named, and the rest land."}, s.updateItem)
 	add(server, &sdk.Tool{Name: "ask", Description: "Put one decision to the team. It returns at once: carry on or end your turn, and you are resumed with the answer."}, s.ask)
@@ -77,7 +79,7 @@ func (s *Service) addTools(server *sdk.Server) {
 func (s *Service) createItem(ctx context.Context, who auth.Principal, in createInput) (any, error) {
 	return s.file(ctx, who, api.NewItem{
 		Title: in.Title, Body: in.Body, Kind: in.Kind, Project: in.Project, Parent: in.Parent,
-		Priority: in.Priority, Options: options(in.Options), Key: in.Key, After: in.After,
+		Priority: in.Priority, Options: options(in.Options), Key: in.Key, After: in.After, Agent: in.Agent,
 	})
 }
 

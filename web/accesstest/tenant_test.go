@@ -84,6 +84,9 @@ var things = map[string]func(*tenant) string{
 	"token": func(n *tenant) string {
 		return must(n.clients["owner"].CreateToken(n.t.Context(), api.NewToken{Kind: "agent"})).ID
 	},
+	"agent": func(n *tenant) string {
+		return must(n.clients["owner"].CreateAgent(n.t.Context(), api.Agent{Name: db.NewID()})).Name
+	},
 	"member": func(n *tenant) string {
 		return must(auth.Enrol(n.t.Context(), n.Pool, db.NewID()+"@example.com", n.slug, auth.RoleMember)).PersonID
 	},
