@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/auth/vault"
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/server/api"
 )
@@ -53,6 +54,12 @@ func Explain(ctx context.Context, err error) *api.Problem {
 		return api.Refuse(http.StatusUnauthorized, "The credential is missing, unknown or ended. Send a live token as Authorization: Bearer, or sign in again.")
 	case errors.Is(err, auth.ErrTooFast):
 		return api.Refuse(http.StatusTooManyRequests, "This credential is over the server's limit of requests a second, which --rate-limit sets. Try again in a second.")
+	case errors.Is(err, vault.ErrWrongKey):
+		logger(ctx).Error("A secret is out of reach", "error", err)
+		return api.Refuse(http.StatusServiceUnavailable, "Tell the operator that %v.", vault.ErrWrongKey)
+	case errors.Is(err, vault.ErrNoKey):
+		logger(ctx).Error("A secret can't be sealed", "error", err)
+		return api.Refuse(http.StatusServiceUnavailable, "Tell the operator that %v.", vault.ErrNoKey)
 	case db.Unavailable(err):
 		if ctx.Err() == nil {
 			logger(ctx).Warn("The database is unavailable", "error", err)
