@@ -15,6 +15,7 @@ import (
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/inbox"
+	"github.com/intray/intray/server/jobs"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/mcp"
 	"github.com/intray/intray/server/permission"
@@ -36,11 +37,14 @@ type Config struct {
 	Lease     time.Duration // DefaultLease if zero
 	Log       *slog.Logger  // the default logger if nil
 	AccountsConfig
+	WebhooksConfig
+	NotificationsConfig
 }
 
 // Server is one replica. Any number can share a database.
 type Server struct {
 	Echo        *echo.Echo
+	Jobs        *jobs.Service
 	Inbox       *inbox.Service
 	Projects    *project.Service
 	Agents      *agent.Service
@@ -50,6 +54,9 @@ type Server struct {
 	Accounts
 	Workforce
 	Attachments
+	Automation
+	Webhooks
+	Notifications
 
 	config Config
 	api    *route.API
@@ -64,12 +71,16 @@ func New(config Config) *Server {
 	pool, replica := config.Pool, db.NewID()
 	s := &Server{config: config, hub: stream.NewHub(pool, config.Log, replica), Inbox: &inbox.Service{}}
 	s.ledger = ledger.New(pool, config.Log, replica, s.hub.Publish)
+	s.Jobs = jobs.New(pool, config.Log)
 	s.loops = []func(context.Context){s.hub.Run, s.ledger.Run}
 
 	s.addAccounts()
 	s.addWorkforce()
 	s.addInbox()
 	s.addAttachments()
+	s.addAutomation()
+	s.addWebhooks()
+	s.addNotifications()
 	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.Echo.GET("/readyz", func(c echo.Context) error {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)

@@ -43,6 +43,9 @@ func Mount(srv *server.Server) {
 	s.addAccountPages()
 	s.addThreadPages()
 	s.addFleetPages()
+	s.addAutomationPages()
+	s.addWebhookPages()
+	s.addNotificationPages()
 }
 
 func (s site) get(path string, handle echo.HandlerFunc) {

@@ -32,7 +32,9 @@ type Options struct {
 	Pool  *pgxpool.Pool        // another server's, to make this one a replica
 	Mount func(*server.Server) // adds routes before serving starts
 
-	Accounts server.AccountsConfig
+	Accounts      server.AccountsConfig
+	Webhooks      server.WebhooksConfig
+	Notifications server.NotificationsConfig
 }
 
 // Server is a running server.
@@ -57,7 +59,7 @@ func Start(t testing.TB, options Options) *Server {
 	s := &Server{URL: "http://" + listener.Listener.Addr().String(), Pool: options.Pool, t: t}
 	s.Server = server.New(server.Config{
 		Pool: s.Pool, PublicURL: s.URL, Lease: options.Lease, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-		AccountsConfig: options.Accounts,
+		AccountsConfig: options.Accounts, WebhooksConfig: options.Webhooks, NotificationsConfig: options.Notifications,
 	})
 	if options.Mount != nil {
 		options.Mount(s.Server)

@@ -12,6 +12,7 @@ import (
 	"github.com/intray/intray/db/authdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/jobs"
 )
 
 // tenantTables asks the catalog, so that no feature's table can be forgotten.
@@ -71,5 +72,9 @@ func deleteWorkspace(ctx context.Context, tx pgx.Tx, id string) error {
 		tables[i] = fmt.Sprintf("purge%d AS (DELETE FROM %s WHERE workspace_id = $1)", i, table)
 	}
 	_, err = tx.Exec(ctx, "WITH "+strings.Join(tables, ", ")+" DELETE FROM workspaces WHERE id = $1", id)
-	return err
+	if err != nil {
+		return err
+	}
+	// Jobs go last, when no batch can queue another.
+	return jobs.Purge(ctx, tx, id)
 }

@@ -18,6 +18,7 @@ const accountPath = "/account"
 var settingsPlaces = []place{
 	{name: "Members", path: "/members"},
 	{name: "Agents", path: "/settings"},
+	{name: "Notifications", path: "/notifications"},
 	{name: "Usage", path: "/usage"},
 	{name: "Tokens", path: "/tokens"},
 	{name: "Audit log", path: "/audit", forAdmins: true},
@@ -25,8 +26,19 @@ var settingsPlaces = []place{
 	{name: "Account", path: accountPath},
 }
 
-func isSetting(path string) bool {
-	return slices.ContainsFunc(settingsPlaces, func(p place) bool { return p.path == path })
+var automationPlaces = []place{
+	{name: "Named agents", path: "/agents"},
+	{name: "Schedules", path: "/schedules"},
+	{name: "Webhooks", path: "/hooks"},
+	{name: "Workflows", path: "/workflows"},
+}
+
+func isSetting(path string) bool { return among(settingsPlaces, path) }
+
+func isAutomation(path string) bool { return among(automationPlaces, path) }
+
+func among(places []place, path string) bool {
+	return slices.ContainsFunc(places, func(p place) bool { return p.path == path })
 }
 
 // settings lists the pages under Settings that the person may open.
@@ -54,6 +66,9 @@ func (f Frame) destinations() (all []destination) {
 			destination{"The team's inbox", "Go to", f.url("", "scope", string(api.ScopeTeam))},
 			destination{"Projects", "Go to", f.url("/projects")},
 			destination{"Workers", "Go to", f.url("/workers")})
+		for _, p := range automationPlaces {
+			all = append(all, destination{p.name, "Automation", f.placeURL(p)})
+		}
 		for _, p := range f.settings() {
 			all = append(all, destination{p.name, "Settings", f.placeURL(p)})
 		}

@@ -32,6 +32,8 @@ type commands struct {
 	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`
 	Show   remote.Show   `cmd:"" help:"Print an item with its thread and options."`
 	Answer remote.Answer `cmd:"" help:"Pick an option, or reply in words."`
+	webhookCommands
+	notificationCommands
 }
 
 // Run carries out the command in args and gives the exit code.

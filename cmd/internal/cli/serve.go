@@ -27,6 +27,9 @@ type serveCommand struct {
 	NoWorker  bool           `help:"Don't run the local worker. There is none with --database-url or --oidc-issuer either."`
 	Admission admissionFlags `embed:"" group:"Who gets in:"`
 	Agents    agentFlags     `embed:"" group:"The local worker:"`
+
+	Webhooks      webhookFlags      `embed:"" group:"Secrets:"`
+	Notifications notificationFlags `embed:"" group:"Notifications:"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -36,7 +39,7 @@ func (c *serveCommand) Validate() error {
 	if c.Lease < time.Second {
 		return errors.New("--lease must be at least 1s")
 	}
-	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate())
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate())
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
@@ -69,7 +72,11 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 			defer announcement.Close()
 		}
 
-		srv := server.New(server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts})
+		config := server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts}
+		if err := cmp.Or(c.Webhooks.configure(&config, c.Database), c.Notifications.configure(&config, c.Database)); err != nil {
+			return err
+		}
+		srv := server.New(config)
 		mount(srv)
 		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
 		return c.supervise(ctx, srv, listener, here)
