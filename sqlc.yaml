@@ -39,3 +39,8 @@ sql:
   - { <<: *package, queries: db/searchdb, gen: { go: { <<: *go, out: db/searchdb } } }
   - { <<: *package, queries: db/settingsdb, gen: { go: { <<: *go, out: db/settingsdb } } }
   - { <<: *package, queries: db/agentdb, gen: { go: { <<: *go, out: db/agentdb } } }
+  - { <<: *package, queries: db/scheduledb, gen: { go: { <<: *go, out: db/scheduledb } } }
+  - { <<: *package, queries: db/workflowdb, gen: { go: { <<: *go, out: db/workflowdb } } }
+  - { <<: *package, queries: db/digestdb, gen: { go: { <<: *go, out: db/digestdb } } }
+  - { <<: *package, queries: db/notifydb, gen: { go: { <<: *go, out: db/notifydb } } }
+  - { <<: *package, queries: db/vaultdb, gen: { go: { <<: *go, out: db/vaultdb } } }

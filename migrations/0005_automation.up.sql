@@ -1,1 +1,39 @@
-SELECT;
+CREATE TABLE workflows (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name         text COLLATE "C" NOT NULL,
+    source       text NOT NULL,
+    creator      text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, name)
+);
+
+-- The latest runs of each workflow. A run itself is an item, and outlives its entry here.
+CREATE TABLE workflow_runs (
+    workspace_id text COLLATE "C" NOT NULL,
+    workflow     text COLLATE "C" NOT NULL,
+    n            bigint GENERATED ALWAYS AS IDENTITY,
+    item_id      text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, workflow, n),
+    FOREIGN KEY (workspace_id, workflow) REFERENCES workflows ON DELETE CASCADE
+);
+
+CREATE TABLE schedules (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name         text COLLATE "C" NOT NULL,
+    timing       text NOT NULL,
+    zone         text NOT NULL,
+    agent        text COLLATE "C",
+    workflow     text COLLATE "C",
+    project      text COLLATE "C" NOT NULL,
+    input        text NOT NULL,
+    paused       boolean NOT NULL,
+    creator      text COLLATE "C" NOT NULL,
+    sponsor      text COLLATE "C" NOT NULL,
+    next_at      timestamptz NOT NULL,
+    turn         text COLLATE "C" NOT NULL, -- names the one job that may fire it
+    last_item    text COLLATE "C" NOT NULL,
+    log          jsonb NOT NULL,            -- its latest runs and skips, newest first
+    PRIMARY KEY (workspace_id, name),
+    FOREIGN KEY (workspace_id, agent) REFERENCES agents ON DELETE CASCADE,
+    FOREIGN KEY (workspace_id, workflow) REFERENCES workflows ON DELETE CASCADE,
+    CHECK ((agent IS NULL) <> (workflow IS NULL))
+);

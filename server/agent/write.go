@@ -66,12 +66,7 @@ func (s *Service) Remove(ctx context.Context, who auth.Principal, name string) e
 }
 
 // MayChange refuses all but an agent's creator and admins.
-func MayChange(who auth.Principal, a api.Agent) error {
-	if a.Creator == who.PersonID {
-		return access.Check(who, access.Decide)
-	}
-	return access.Check(who, access.Manage)
-}
+func MayChange(who auth.Principal, a api.Agent) error { return access.CheckMaker(who, a.Creator) }
 
 func (s *Service) change(ctx context.Context, who auth.Principal, name string, decide func(*ledger.Batch, api.Agent) (api.Agent, error)) (api.Agent, error) {
 	if err := access.Check(who, access.Decide); err != nil {

@@ -47,6 +47,7 @@ func (s *Service) Comment(ctx context.Context, who auth.Principal, id string, in
 		Decide: func(b *ledger.Batch) (api.Commented, error) {
 			commented, err := comment(b)
 			if err == nil && named != nil {
+				b.Mentions = append(b.Mentions, ledger.Mention{Item: id, By: who.PersonID, People: named})
 				b.Effect(func(ctx context.Context) error { return inboxdb.New(b.DB).MarkMention(ctx, id, b.WorkspaceID, named) })
 			}
 			return commented, err

@@ -33,9 +33,13 @@ type Choice struct {
 	Text   string `json:"text,omitempty"` // the sponsor's words with it; a teammate's reach no agent
 }
 
-// StartRun files a run and its steps, which come after those that they need. All input must be checked.
-func (b *Board) StartRun(actor api.Actor, origin Origin, in api.NewItem, steps []Step) (api.Item, error) {
-	var run *Item
+// StartRun files a run and its steps, which come after those that they need. All input
+// must be checked. Like File, it gives the open item that has the same key, if there is one.
+func (b *Board) StartRun(actor api.Actor, origin Origin, in api.NewItem, steps []Step) (api.Filed, error) {
+	var (
+		run    *Item
+		repeat bool
+	)
 	err := b.play(actor, func(m *move) (err error) {
 		m.origin = origin
 		if run, err = m.compose(in); err != nil {
@@ -43,6 +47,11 @@ func (b *Board) StartRun(actor api.Actor, origin Origin, in api.NewItem, steps [
 		}
 		if run.Sponsor == "" {
 			return api.Forbidden("Only a person, or a schedule or hook of theirs, starts a workflow.")
+		}
+		if open := m.repeated(run); open != nil {
+			m.join(open, run)
+			run, repeat = open, true
+			return nil
 		}
 		m.begin(&Item{}, run, api.EventCreated)
 		ids := map[string]string{}
@@ -55,9 +64,9 @@ func (b *Board) StartRun(actor api.Actor, origin Origin, in api.NewItem, steps [
 		return nil
 	})
 	if err != nil {
-		return api.Item{}, err
+		return api.Filed{}, err
 	}
-	return b.Items[run.ID].View(), nil
+	return api.Filed{Item: b.Items[run.ID].View(), Repeat: repeat}, nil
 }
 
 func (m *move) addStep(run *Item, step Step, ids map[string]string) (string, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/auth/vault"
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server"
 	"github.com/intray/intray/server/api"
@@ -54,6 +55,11 @@ func Start(t testing.TB, options Options) *Server {
 	t.Helper()
 	if options.Pool == nil {
 		options.Pool = dbtest.Pool(t)
+	}
+	if options.Webhooks.Vault == nil {
+		var err error
+		options.Webhooks.Vault, err = vault.WithKey("the key that all test servers share")
+		require.NoError(t, err)
 	}
 	listener := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + listener.Listener.Addr().String(), Pool: options.Pool, t: t}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"context"
+	"net/http"
+)
+
+// The limits of a workflow.
+const (
+	MaxSteps    = 50
+	MaxWorkflow = 32 << 10 // bytes of YAML
+	MaxInput    = 64 << 10 // bytes of a run's input, which every step gets
+)
+
+// NewWorkflow asks for a workflow.
+type NewWorkflow struct {
+	Name string `json:"name" doc:"Lower-case letters, digits and dashes."`
+	WorkflowPatch
+}
+
+// WorkflowPatch replaces a workflow's steps. Runs under way keep theirs.
+type WorkflowPatch struct {
+	Source string `json:"source" doc:"YAML, at most 32 KiB. A refusal gives the line of each fault."`
+}
+
+// Workflow is a graph of agent steps and human gates.
+type Workflow struct {
+	NewWorkflow
+	Description string         `json:"description,omitempty"`
+	Steps       []WorkflowStep `json:"steps" nullable:"false" doc:"Each comes after those that it needs."`
+	Creator     string         `json:"creator" doc:"The id of the person who made it."`
+}
+
+// WorkflowStep is a task for an agent or, if it asks, a gate.
+type WorkflowStep struct {
+	Name    string            `json:"name"`
+	Agent   string            `json:"agent,omitempty"`
+	Runtime string            `json:"runtime,omitempty"`
+	Prompt  string            `json:"prompt,omitempty"`
+	Ask     string            `json:"ask,omitempty"`
+	Options []string          `json:"options,omitempty"`
+	Needs   []string          `json:"needs,omitempty"`
+	If      map[string]string `json:"if,omitempty" doc:"By gate, the option that must be picked."`
+}
+
+// Workflows is a workspace's workflows, by name.
+type Workflows struct {
+	Workflows []Workflow `json:"workflows" nullable:"false"`
+}
+
+// NewRun starts a workflow.
+type NewRun struct {
+	Input   string `json:"input,omitempty" doc:"Plain text for every step, at most 64 KiB."`
+	Title   string `json:"title,omitempty" doc:"Defaults to the workflow's name and the input's first line."`
+	Project string `json:"project,omitempty" doc:"The slug of the project that the steps work in."`
+	Key     string `json:"key,omitempty" doc:"While an item with this key is open, starting returns it."`
+}
+
+// Rows is a short list of items.
+type Rows struct {
+	Items []Row `json:"items" nullable:"false"`
+}
+
+// CreateWorkflow adds a workflow.
+func (c *Client) CreateWorkflow(ctx context.Context, name, source string) (Workflow, error) {
+	return call[Workflow](ctx, c, request{method: http.MethodPost, url: c.Endpoint("workflows"), body: NewWorkflow{name, WorkflowPatch{source}}})
+}
+
+// PatchWorkflow replaces a workflow's source.
+func (c *Client) PatchWorkflow(ctx context.Context, name, source string) (Workflow, error) {
+	return call[Workflow](ctx, c, request{method: http.MethodPatch, url: c.Endpoint("workflows", name), body: WorkflowPatch{source}})
+}
+
+// RemoveWorkflow removes a workflow with its schedules and hooks.
+func (c *Client) RemoveWorkflow(ctx context.Context, name string) error {
+	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("workflows", name)})
+	return err
+}
+
+// Workflow reads a workflow.
+func (c *Client) Workflow(ctx context.Context, name string) (Workflow, error) {
+	return call[Workflow](ctx, c, request{method: http.MethodGet, url: c.Endpoint("workflows", name)})
+}
+
+// Workflows lists the workflows.
+func (c *Client) Workflows(ctx context.Context) ([]Workflow, error) {
+	reply, err := call[Workflows](ctx, c, request{method: http.MethodGet, url: c.Endpoint("workflows")})
+	return reply.Workflows, err
+}
+
+// StartRun starts a workflow. Closing the run cancels it, and starting one of its steps retries that.
+func (c *Client) StartRun(ctx context.Context, workflow string, in NewRun) (Filed, error) {
+	return call[Filed](ctx, c, request{method: http.MethodPost, url: c.Endpoint("workflows", workflow, "runs"), body: in})
+}
+
+// Runs lists a workflow's latest runs, newest first.
+func (c *Client) Runs(ctx context.Context, workflow string) ([]Row, error) {
+	reply, err := call[Rows](ctx, c, request{method: http.MethodGet, url: c.Endpoint("workflows", workflow, "runs")})
+	return reply.Items, err
+}
+
+// Steps lists a run's steps.
+func (c *Client) Steps(ctx context.Context, run string) ([]Row, error) {
+	reply, err := call[Rows](ctx, c, request{method: http.MethodGet, url: c.Endpoint("items", run, "steps")})
+	return reply.Items, err
+}
