@@ -60,7 +60,7 @@ func readOrMake(path string) (*key, error) {
 		return k, err
 	}
 	if err := makeFile(path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%w (%w)", ErrNoKey, err)
+		return nil, fmt.Errorf("%w (%s)", ErrNoKey, err.Error())
 	}
 	return read(path)
 }

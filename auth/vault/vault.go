@@ -105,7 +105,7 @@ func (v *Vault) key(fingerprint []byte) (*key, error) {
 	}
 	k, err := read(v.file)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrWrongKey, err)
+		return nil, fmt.Errorf("%w (%s)", ErrWrongKey, err.Error())
 	}
 	if !bytes.Equal(k.fingerprint, fingerprint) {
 		return nil, fmt.Errorf("%w (%s holds another)", ErrWrongKey, v.file)

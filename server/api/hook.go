@@ -31,8 +31,9 @@ type Hook struct {
 	URL    string `json:"url" doc:"Where deliveries go. It takes the hook's signature and no token."`
 	Secret string `json:"secret,omitempty" doc:"Shown once, when the hook is made or its secret is rotated."`
 	HookRules
-	Creator string `json:"creator" doc:"The id of the person who made it."`
-	Sponsor string `json:"sponsor,omitempty" doc:"The id of the admin in whose name it starts work."`
+	Setup   []string `json:"setup" doc:"What to do at the sender."`
+	Creator string   `json:"creator" doc:"The id of the person who made it."`
+	Sponsor string   `json:"sponsor,omitempty" doc:"The id of the admin in whose name it starts work."`
 }
 
 // HookPatch changes the fields that it sets.
