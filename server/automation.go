@@ -15,7 +15,7 @@ type Automation struct {
 }
 
 func (s *Server) addAutomation() {
-	s.Workflows = &workflow.Service{Pool: s.config.Pool, Ledger: s.ledger, Queue: s.Queue}
+	s.Workflows = &workflow.Service{Pool: s.config.Pool, Ledger: s.ledger, Agents: s.Agents, Queue: s.Queue}
 	s.Schedules = &schedule.Service{Pool: s.config.Pool, Ledger: s.ledger, Jobs: s.Jobs}
 	s.Workflows.Routes(s.api)
 	s.Schedules.Routes(s.api)

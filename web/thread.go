@@ -36,7 +36,7 @@ func (v visit) thread() (err error) {
 	if t.Item, err = v.srv.Inbox.Get(v.ctx, v.who, v.Param("id")); err != nil {
 		return err
 	}
-	for _, add := range []func(*view.Thread) error{v.addRelated, v.addLog, v.addFiles, v.addPreview} {
+	for _, add := range []func(*view.Thread) error{v.addRelated, v.addLog, v.addFiles, v.addPreview, v.addAutomation} {
 		if err := add(&t); err != nil {
 			return err
 		}
@@ -63,6 +63,9 @@ func (v visit) addRelated(t *view.Thread) error {
 			return err
 		}
 		t.Parent = &parent.Row
+	}
+	if t.Item.Steps != nil {
+		return nil // a run's graph shows what it waits for
 	}
 	awaited := slices.Concat(t.Item.Asks, t.Item.After)
 	for _, id := range awaited[:min(len(awaited), threadRelated)] {

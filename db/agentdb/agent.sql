@@ -16,3 +16,6 @@ SELECT count(*) FROM agents WHERE workspace_id = @workspace_id;
 
 -- name: AgentDelete :exec
 DELETE FROM agents WHERE workspace_id = @workspace_id AND name = @name;
+
+-- name: AgentNames :many
+SELECT name FROM agents WHERE workspace_id = @workspace_id ORDER BY name;

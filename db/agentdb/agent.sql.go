@@ -104,6 +104,30 @@ func (q *Queries) AgentList(ctx context.Context, workspaceID string) ([]AgentLis
 	return items, nil
 }
 
+const agentNames = `-- name: AgentNames :many
+SELECT name FROM agents WHERE workspace_id = $1 ORDER BY name
+`
+
+func (q *Queries) AgentNames(ctx context.Context, workspaceID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, agentNames, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const agentStore = `-- name: AgentStore :exec
 INSERT INTO agents (workspace_id, name, instructions, runtime, model, effort, labels, timeout, creator)
 VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{}'), $8, $9)

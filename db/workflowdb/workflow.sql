@@ -14,9 +14,6 @@ SELECT count(*) FROM workflows WHERE workspace_id = @workspace_id;
 -- name: WorkflowDelete :exec
 DELETE FROM workflows WHERE workspace_id = @workspace_id AND name = @name;
 
--- name: AgentNames :many
-SELECT name FROM agents WHERE workspace_id = @workspace_id;
-
 -- name: RunInsert :exec
 WITH forgotten AS (
     DELETE FROM workflow_runs r WHERE r.workspace_id = @workspace_id AND r.workflow = @workflow AND r.n IN (

@@ -9,30 +9,6 @@ import (
 	"context"
 )
 
-const agentNames = `-- name: AgentNames :many
-SELECT name FROM agents WHERE workspace_id = $1
-`
-
-func (q *Queries) AgentNames(ctx context.Context, workspaceID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, agentNames, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		items = append(items, name)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const itemStates = `-- name: ItemStates :many
 SELECT i.state FROM unnest($1::text[]) WITH ORDINALITY AS wanted (id, n)
 JOIN items i ON i.workspace_id = $2 AND i.id = wanted.id

@@ -39,6 +39,30 @@ func (s *Service) List(ctx context.Context, who auth.Principal) (api.Agents, err
 	return api.Agents{Agents: agents}, nil
 }
 
+// Names gives the agents' names, in order.
+func (s *Service) Names(ctx context.Context, who auth.Principal) ([]string, error) {
+	if err := access.Check(who, access.Read); err != nil {
+		return nil, err
+	}
+	names, err := agentdb.New(s.Pool).AgentNames(ctx, who.WorkspaceID)
+	if err != nil {
+		return nil, fmt.Errorf("list the agents: %w", err)
+	}
+	return names, nil
+}
+
+// Get gives one agent.
+func (s *Service) Get(ctx context.Context, who auth.Principal, name string) (api.Agent, error) {
+	if err := access.Check(who, access.Read); err != nil {
+		return api.Agent{}, err
+	}
+	a, err := Find(ctx, s.Pool, who.WorkspaceID, name)
+	if err == nil && a.Name == "" {
+		return a, api.NotFound("agent", name)
+	}
+	return a, err
+}
+
 // Find reads an agent. It gives the zero Agent if the workspace has none of that name.
 func Find(ctx context.Context, conn agentdb.DBTX, workspaceID, name string) (api.Agent, error) {
 	if !auth.IsSlug(name) {

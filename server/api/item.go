@@ -107,6 +107,7 @@ type Step struct {
 	Name    string   `json:"name"`
 	Needs   []string `json:"needs,omitempty" doc:"The ids of the steps before it."`
 	Skipped bool     `json:"skipped,omitempty" doc:"A gate chose another branch."`
+	Closed  bool     `json:"closed,omitempty" doc:"A person closed it, or cancelled its run."`
 	Choice  string   `json:"choice,omitempty" doc:"The option picked, at a gate."`
 }
 

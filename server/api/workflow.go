@@ -104,3 +104,24 @@ func (c *Client) Steps(ctx context.Context, run string) ([]Row, error) {
 	reply, err := call[Rows](ctx, c, request{method: http.MethodGet, url: c.Endpoint("items", run, "steps")})
 	return reply.Items, err
 }
+
+// StepState says in a word or two where a step of a run stands.
+func (r Row) StepState() string {
+	switch {
+	case r.Step.Skipped:
+		return "skipped"
+	case r.Step.Choice != "":
+		return "picked: " + r.Step.Choice
+	case r.Step.Closed:
+		return "cancelled"
+	case r.Failed:
+		return "failed"
+	case r.Lane == LaneInbox, r.Asks != nil:
+		return "needs a person"
+	case r.Session != "":
+		return string(r.Session)
+	case r.Lane == LaneDone:
+		return "done"
+	}
+	return "waiting"
+}

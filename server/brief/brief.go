@@ -41,7 +41,7 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 		b.WriteString("\nPlan first: in this session you can only read. Change nothing, and end with your plan and options. A pick lets you start.\n")
 	}
 
-	if task.Quiet {
+	if task.Quiet || task.Flow != nil && task.Flow.Quiet {
 		fmt.Fprintf(&b, "\nThis run is scheduled. If nothing needs a person's attention, make your whole last message: %s\n", item.NothingToReport)
 	}
 

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/authdb"
 	"github.com/intray/intray/db/inboxdb"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
@@ -25,6 +27,14 @@ func requireMember(ctx context.Context, b *ledger.Batch, personID string) error 
 		return api.Invalid("No member of this workspace has the id %.64q. Give a member's id, or an empty owner for the whole team.", personID)
 	}
 	return nil
+}
+
+// loadAgents loads the agent that a task is to be given to, if any, and the one that it has.
+func loadAgents(ctx context.Context, b *ledger.Batch, id string, name *string) error {
+	if name == nil || b.Items[id] == nil {
+		return nil
+	}
+	return cmp.Or(agent.Load(ctx, b, *name), agent.Load(ctx, b, b.Items[id].Agent))
 }
 
 func loadAncestors(ctx context.Context, b *ledger.Batch, id string) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/access"
-	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
@@ -32,7 +31,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 				project.Require(ctx, b, value(in.Project)),
 				requireMember(ctx, b, value(in.Owner)),
 				loadAncestors(ctx, b, value(in.Parent)),
-				agent.Load(ctx, b, value(in.Agent)),
+				loadAgents(ctx, b, id, in.Agent),
 				loadWaits(ctx, b, value(in.After)),
 				loadPeople(ctx, b, who, id),
 			)

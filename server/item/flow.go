@@ -25,6 +25,7 @@ type Flow struct {
 	Name   string            `json:"name"`
 	Inputs []string          `json:"inputs,omitempty"` // the steps that it needs
 	If     map[string]string `json:"if,omitempty"`     // by the gate's id
+	Quiet  bool              `json:"quiet,omitempty"`  // its result is that of a scheduled run
 }
 
 // Choice is the pick at a gate.
@@ -59,6 +60,7 @@ func (b *Board) StartRun(actor api.Actor, origin Origin, in api.NewItem, steps [
 			if ids[step.Name], err = m.addStep(run, step, ids); err != nil {
 				return err
 			}
+			m.get(ids[step.Name]).Flow.Quiet = run.Quiet && !slices.ContainsFunc(steps, func(s Step) bool { return slices.Contains(s.Needs, step.Name) })
 		}
 		run.Session, run.Offer, run.After = nil, nil, slices.Clone(run.Steps)
 		return nil
@@ -137,7 +139,7 @@ func (m *move) endRun(d *draft) {
 	run.Status, run.ResultNewer = api.StatusDone, true
 	run.Result = cmp.Or(m.results(last), "The workflow has ended.")
 	// One that ends at a gate has nothing to add to what the person saw there.
-	run.Silent = len(last) == 0 || run.Quiet && nothingToReport(m.results(last))
+	run.Silent = len(last) == 0 || run.Quiet && !slices.ContainsFunc(last, func(id string) bool { return !nothingToReport(m.get(id).Result) })
 	d.restated, m.cascaded = append(d.restated, "result"), true
 }
 

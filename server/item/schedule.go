@@ -65,3 +65,18 @@ func (m *move) assign(task *Item, name string) error {
 	task.Labels = distinct(slices.Concat(task.Labels, a.Labels))
 	return nil
 }
+
+// unassign takes back the settings that a task shares with its agent, to make way for another's.
+func (m *move) unassign(task *Item) {
+	a := m.board.Agents[task.Agent]
+	if task.Runtime == a.Runtime {
+		task.Runtime = api.RuntimeAuto
+	}
+	if task.Model == a.Model {
+		task.Model = ""
+	}
+	if task.Effort == a.Effort {
+		task.Effort = ""
+	}
+	task.Labels = without(task.Labels, func(label string) bool { return slices.Contains(a.Labels, label) })
+}

@@ -13,6 +13,9 @@ const MaxDepth = 100
 // that a project or an owner exists.
 func (p *patch) settings(in api.Patch) error {
 	it := p.item
+	if in.Agent != nil && p.byPerson() {
+		p.unassign(it)
+	}
 	if sets(p, "priority", in.Priority) {
 		it.Priority = *in.Priority
 	}

@@ -19,7 +19,7 @@ func (it *Item) Row() api.Row {
 		Failed: it.Failed, Asks: it.Asks[:min(len(it.Asks), maxAfter)], After: it.After, NotBefore: it.NotBefore,
 	}
 	if it.Flow != nil {
-		row.Step = &api.Step{Name: it.Flow.Name, Needs: it.Flow.Inputs, Skipped: it.Skipped, Choice: cmp.Or(it.Choice, &Choice{}).Option}
+		row.Step = &api.Step{Name: it.Flow.Name, Needs: it.Flow.Inputs, Skipped: it.Skipped, Closed: it.Closed, Choice: cmp.Or(it.Choice, &Choice{}).Option}
 	}
 	if it.Request != nil {
 		row.Permission, row.Decider = &it.Request.Permission, it.Request.Decider

@@ -69,23 +69,33 @@ func readClock(timing *api.Timing) (c clock, err error) {
 
 // next gives the first time after another, or zero if there is none. An interval counts from that other.
 func (c clock) next(after time.Time) time.Time {
-	if after = after.In(c.zone); c.cron == nil {
+	switch after = after.In(c.zone); {
+	case c.cron == nil:
 		return after.Add(c.every).Truncate(time.Second)
+	case c.cron.Hour&allHours == allHours: // it carries on through an hour that is repeated
+		return c.cron.Next(after)
 	}
-	at := c.cron.Next(after)
-	// When the clocks go back, a set time of day counts once. What runs in every hour carries on.
-	for c.cron.Hour&allHours != allHours && isRepeat(at) {
-		at = c.cron.Next(at)
+	// Given a zone, the library runs a repeated time twice and can miss a day. So it is shown only the clock's face.
+	for face := c.cron.Next(after.UTC().Add(c.offset(after))); !face.IsZero(); face = c.cron.Next(face) {
+		if at := c.instant(face); at.After(after) {
+			return at
+		}
 	}
-	return at
+	return time.Time{}
 }
 
-// isRepeat reports whether the clocks have gone back, and show this time for the second time.
-func isRepeat(at time.Time) bool {
-	changed, _ := at.ZoneBounds()
-	_, before := changed.Add(-time.Second).Zone()
-	_, after := at.Zone()
-	return !changed.IsZero() && at.Sub(changed) < time.Duration(before-after)*time.Second
+// instant gives when the zone's clocks first show a time, written as UTC. If they jump over it, it comes later by the jump.
+func (c clock) instant(face time.Time) time.Time {
+	before, after := c.offset(face.Add(-day)), c.offset(face.Add(day))
+	if c.offset(face.Add(-before)) != before && c.offset(face.Add(-after)) == after {
+		return face.Add(-after).In(c.zone)
+	}
+	return face.Add(-before).In(c.zone)
+}
+
+func (c clock) offset(at time.Time) time.Duration {
+	_, seconds := at.In(c.zone).Zone()
+	return time.Duration(seconds) * time.Second
 }
 
 // from gives a time and the few that follow it.

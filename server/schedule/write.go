@@ -22,7 +22,7 @@ func (s *Service) Create(ctx context.Context, who auth.Principal, in api.NewSche
 	var count int64
 	prepare := func(ctx context.Context, b *ledger.Batch) (err error) {
 		count, err = scheduledb.New(b.DB).ScheduleCount(ctx, b.WorkspaceID)
-		return cmp.Or(err, require(ctx, b, in))
+		return cmp.Or(err, requireNamed(ctx, b, in))
 	}
 	return s.write(ctx, who, in.Name, prepare, func(b *ledger.Batch, stored *state) error {
 		switch {
@@ -41,7 +41,7 @@ func (s *Service) Create(ctx context.Context, who auth.Principal, in api.NewSche
 // Patch changes a schedule. Runs use their sponsor's machine, so whoever does more than pause it becomes its sponsor.
 func (s *Service) Patch(ctx context.Context, who auth.Principal, name string, in api.SchedulePatch) (api.Schedule, error) {
 	prepare := func(ctx context.Context, b *ledger.Batch) error {
-		return require(ctx, b, patched(api.NewSchedule{}, in))
+		return requireNamed(ctx, b, patched(api.NewSchedule{}, in))
 	}
 	return s.write(ctx, who, name, prepare, func(b *ledger.Batch, stored *state) error {
 		if err := mayChange(who, name, stored); err != nil {
@@ -88,8 +88,8 @@ func mayChange(who auth.Principal, name string, stored *state) error {
 	return access.CheckMaker(who, stored.Creator)
 }
 
-// require refuses an agent, a workflow or a project that is named but not there.
-func require(ctx context.Context, b *ledger.Batch, in api.NewSchedule) error {
+// requireNamed refuses an agent, a workflow or a project that is named but not there.
+func requireNamed(ctx context.Context, b *ledger.Batch, in api.NewSchedule) error {
 	if err := agent.Load(ctx, b, in.Agent); err != nil {
 		return err
 	}

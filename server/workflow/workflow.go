@@ -12,6 +12,7 @@ import (
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/workflowdb"
 	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/queue"
@@ -21,6 +22,7 @@ import (
 type Service struct {
 	Pool   *pgxpool.Pool
 	Ledger *ledger.Ledger
+	Agents *agent.Service
 	Queue  *queue.Service
 }
 

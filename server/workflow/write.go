@@ -90,9 +90,9 @@ func mayChange(who auth.Principal, name string, w *api.Workflow) error {
 
 // check reads a source outside the ledger, where it delays no other write.
 func (s *Service) check(ctx context.Context, who auth.Principal, in api.NewWorkflow) (api.Workflow, error) {
-	agents, err := workflowdb.New(s.Pool).AgentNames(ctx, who.WorkspaceID)
+	agents, err := s.Agents.Names(ctx, who)
 	if err != nil {
-		return api.Workflow{}, fmt.Errorf("list the agents: %w", err)
+		return api.Workflow{}, err
 	}
 	in.Source = api.Clean(in.Source)
 	return parse(api.Workflow{NewWorkflow: in}, func(name string) bool { return slices.Contains(agents, name) })

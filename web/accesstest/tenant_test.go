@@ -46,6 +46,7 @@ func newTenant(t *testing.T, s *servertest.Server) *tenant {
 		n.clients[name] = s.Token(owner, api.NewToken{Kind: kind, Name: name + " of " + n.slug})
 	}
 	must(owner.CreateProject(t.Context(), api.Project{Slug: n.slug}))
+	must(owner.CreateAgent(t.Context(), api.Agent{Name: "resident"}))
 	must(owner.File(t.Context(), api.NewItem{Title: "Secret of " + n.slug, Body: n.slug, Project: n.slug}))
 	n.claim = must(n.clients["worker"].Claim(t.Context(), api.ClaimRequest{}))
 	n.clients["session"] = s.Client(n.claim.Token)

@@ -18,10 +18,13 @@ const select = (name) => must(`#compose-${name}`, HTMLSelectElement);
 /** @param {string} name */
 const input = (name) => must(`#compose-${name}`, HTMLInputElement);
 const [project, priority, start, runtime, effort] = ["project", "priority", "start", "runtime", "effort"].map(select);
+const agent = select("agent");
 const [at, model, plan] = ["at", "model", "plan"].map(input);
 
 /** @type {Runtime[]} */
 let runtimes = [];
+/** @type {{name: string, runtime: string}[]} */
+let agents = [];
 let loading = Promise.resolve();
 
 /** @returns {Record<string, string>} What the person has chosen, by field. */
@@ -59,7 +62,7 @@ export function showSetup() {
   model.value = chosen().model ?? "";
   plan.checked = Boolean(chosen().plan);
   showRuntimes();
-  loading = loadRuntimes().then(showRuntimes, () => {}); // filing will say what is wrong
+  loading = Promise.all([loadRuntimes(), loadAgents()]).then(showRuntimes, () => {}); // filing will say what is wrong
 }
 
 async function loadRuntimes() {
@@ -70,14 +73,23 @@ async function loadRuntimes() {
     .flatMap((worker) => worker.runtimes.map((name) => worker.status.runtimes?.find((known) => known.name === name) ?? { name }));
 }
 
+async function loadAgents() {
+  ({ agents } = await send("GET", `${apiRoot}/agents`));
+}
+
 function showRuntimes() {
+  agent.replaceChildren(new Option("No named agent", ""), ...agents.map(({ name }) => new Option(`Agent: ${name}`, name)));
+  restore(agent, "");
+  agent.disabled = agents.length === 0;
+
   const names = [...new Set(runtimes.map(({ name }) => name))].filter((name) => name !== "example");
   runtime.replaceChildren(new Option("Auto runtime", "auto"), ...names.map((name) => new Option(AGENTS[name] ?? name, name)));
   restore(runtime, "auto");
   runtime.disabled = names.length === 0;
 
   // Under auto, any agent may get the task, so it is offered what they all can do.
-  const named = [runtime.value, project.selectedOptions[0].dataset.runtime].find((name) => name && name !== "auto");
+  const role = agents.find(({ name }) => name === agent.value);
+  const named = [runtime.value, role?.runtime, project.selectedOptions[0].dataset.runtime].find((name) => name && name !== "auto");
   const able = runtimes.filter(({ name }) => (named ? name === named : Object.hasOwn(AGENTS, name)));
   /** @param {"models" | "efforts"} what */
   const common = (what) => (able[0]?.[what] ?? []).filter((value) => able.every((each) => each[what]?.includes(value)));
@@ -97,6 +109,7 @@ export async function readSetup() {
   return {
     project: project.value,
     priority: priority.value,
+    agent: agent.value,
     runtime: runtime.value,
     model: model.disabled ? "" : model.value.trim(),
     effort: effort.value,

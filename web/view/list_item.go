@@ -33,7 +33,7 @@ func (f Frame) moves(row api.Row) (moves []string) {
 	if !f.Decides {
 		return moves
 	}
-	open, task := row.Lane != api.LaneDone, row.Kind == api.KindTask
+	open, task := row.Lane != api.LaneDone, row.Kind == api.KindTask && row.Steps == nil // a run has no session of its own
 	add("edit", true)
 	add("close", open && !onlyMentioned)
 	add("snooze", waitsOnMe || row.Mentioned)

@@ -23,6 +23,8 @@ type Thread struct {
 	Item     api.Item
 	Parent   *api.Row
 	Awaited  []api.Row // its open asks, and the items that it starts after
+	Steps    []api.Row // of the run that it is, or is a step of
+	Agents   []string
 	Members  []api.Member
 	Offered  Offered
 	Files    []File

@@ -32,6 +32,10 @@ type commands struct {
 	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`
 	Show   remote.Show   `cmd:"" help:"Print an item with its thread and options."`
 	Answer remote.Answer `cmd:"" help:"Pick an option, or reply in words."`
+
+	Agent    remote.Agent    `cmd:"" help:"Add, list and remove named agents."`
+	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
+	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
 	webhookCommands
 	notificationCommands
 }

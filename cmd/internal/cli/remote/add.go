@@ -17,6 +17,7 @@ type Add struct {
 	Project   string       `help:"The project's slug." placeholder:"SLUG"`
 	Priority  api.Priority `help:"urgent, high, medium or low." enum:",urgent,high,medium,low" default:"" placeholder:"LEVEL"`
 	Runtime   string       `help:"What runs the task, such as claude or a worker's command." placeholder:"NAME"`
+	Agent     string       `help:"The named agent that the task is for." placeholder:"NAME"`
 	Kind      api.Kind     `help:"task, question, review or digest." enum:"task,question,review,digest" default:"task"`
 	Parent    string       `help:"The id of the item that this one belongs to." placeholder:"ID"`
 	Option    []string     `help:"An answer to offer. Repeat it for each." sep:"none" placeholder:"TEXT"`
@@ -54,7 +55,7 @@ func (c *Add) Run(ctx context.Context) error {
 func (c *Add) item() (item api.NewItem, err error) {
 	item = api.NewItem{
 		Title: strings.Join(c.Title, " "), Kind: c.Kind, Project: c.Project,
-		Parent: c.Parent, Priority: c.Priority, Runtime: c.Runtime,
+		Parent: c.Parent, Priority: c.Priority, Runtime: c.Runtime, Agent: c.Agent,
 	}
 	if c.Later {
 		item.Start = api.StartLater
@@ -68,10 +69,6 @@ func (c *Add) item() (item api.NewItem, err error) {
 		}
 		item.Options[*n-1].Recommended = true
 	}
-	if c.Body != nil {
-		item.Body, err = flagText(*c.Body)
-	} else if stdinIsRedirected() {
-		item.Body, err = flagText(fromStdin)
-	}
+	item.Body, err = flagOrPiped(c.Body)
 	return item, err
 }

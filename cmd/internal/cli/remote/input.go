@@ -52,6 +52,17 @@ func flagText(value string) (string, error) {
 	return strings.TrimRight(text, " \t\n"), nil
 }
 
+// flagOrPiped gives a flag's text or, if the flag is left out, what is piped in.
+func flagOrPiped(value *string) (string, error) {
+	switch {
+	case value != nil:
+		return flagText(*value)
+	case stdinIsRedirected():
+		return flagText(fromStdin)
+	}
+	return "", nil
+}
+
 // stdinIsRedirected reports whether standard input is a pipe or a file.
 func stdinIsRedirected() bool {
 	info, err := os.Stdin.Stat()
