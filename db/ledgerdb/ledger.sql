@@ -1,7 +1,7 @@
 -- The clock is read outside the locking query, so after any wait for the lock.
 -- name: HeadLock :one
-WITH head AS (SELECT seq FROM heads WHERE workspace_id = @workspace_id FOR UPDATE)
-SELECT seq, clock_timestamp()::timestamptz AS now FROM head;
+WITH head AS (SELECT seq, watched FROM heads WHERE workspace_id = @workspace_id FOR UPDATE)
+SELECT seq, watched, clock_timestamp()::timestamptz AS now FROM head;
 
 -- name: HeadAdvance :exec
 WITH head AS (UPDATE heads SET seq = @seq WHERE workspace_id = @workspace_id RETURNING seq)

@@ -177,20 +177,21 @@ func (q *Queries) HeadGet(ctx context.Context, workspaceID string) (int64, error
 }
 
 const headLock = `-- name: HeadLock :one
-WITH head AS (SELECT seq FROM heads WHERE workspace_id = $1 FOR UPDATE)
-SELECT seq, clock_timestamp()::timestamptz AS now FROM head
+WITH head AS (SELECT seq, watched FROM heads WHERE workspace_id = $1 FOR UPDATE)
+SELECT seq, watched, clock_timestamp()::timestamptz AS now FROM head
 `
 
 type HeadLockRow struct {
-	Seq int64
-	Now time.Time
+	Seq     int64
+	Watched bool
+	Now     time.Time
 }
 
 // The clock is read outside the locking query, so after any wait for the lock.
 func (q *Queries) HeadLock(ctx context.Context, workspaceID string) (HeadLockRow, error) {
 	row := q.db.QueryRow(ctx, headLock, workspaceID)
 	var i HeadLockRow
-	err := row.Scan(&i.Seq, &i.Now)
+	err := row.Scan(&i.Seq, &i.Watched, &i.Now)
 	return i, err
 }
 

@@ -17,12 +17,20 @@ type Batch struct {
 	DB *db.Pipeline
 	// Commands is how many commands share the batch.
 	Commands int
+	// Mentions is whom the commands have named in threads, for watchers.
+	Mentions []Mention
 
 	stored   map[string]*item.Item // each item as it was loaded; nil if there is none
 	followed map[string]bool       // items whose relations have been loaded
 	wanted   []string
 	effects  []func(context.Context) error
 	memos    map[string]any
+}
+
+// Mention is a person's naming of others in an item's thread.
+type Mention struct {
+	Item, By string
+	People   []string
 }
 
 // Want has items loaded before Decide, in one query with those of other commands.

@@ -40,7 +40,7 @@ type Ledger struct {
 	replica string
 	listen  Listener
 
-	observers []func(*Batch)
+	watchers []func(context.Context, *Batch) error
 
 	mu sync.Mutex
 	// A workspace is in waiting for as long as a goroutine is draining it.
@@ -52,9 +52,12 @@ func New(pool *pgxpool.Pool, log *slog.Logger, replica string, listen Listener) 
 	return &Ledger{pool: pool, log: log, replica: replica, listen: listen, waiting: map[string][]*job{}}
 }
 
-// Observe shows a feature every batch that has changed items, before it is
-// written, so that it can register effects. Call it before any command runs.
-func (l *Ledger) Observe(observe func(*Batch)) { l.observers = append(l.observers, observe) }
+// Watch shows a feature every batch that has changed items, before it is written, so
+// that it can read and register effects. Only workspaces whose head is marked as
+// watched are shown, so the rest pay nothing. Call it before any command runs.
+func (l *Ledger) Watch(watch func(context.Context, *Batch) error) {
+	l.watchers = append(l.watchers, watch)
+}
 
 func (l *Ledger) submit(workspaceID string, j *job) error {
 	l.mu.Lock()

@@ -53,9 +53,11 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		return nil, err
 	}
 	replies.store(b)
-	if len(b.Events) > 0 {
-		for _, observe := range l.observers {
-			observe(b)
+	if len(b.Events) > 0 && head.Watched {
+		for _, watch := range l.watchers {
+			if err := watch(ctx, b); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(b.Events) == 0 && len(b.effects) == 0 {

@@ -22,11 +22,20 @@ var (
 	dayTime = regexp.MustCompile(`^(.*?)(?:(?:^| )(?:at )?(?:(noon)|(\d{1,2})(?::(\d\d))? ?(am|pm)?))?$`)
 )
 
+// Zone finds an IANA time zone, or refuses its name.
+func Zone(name string) (*time.Location, error) {
+	location, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" {
+		return nil, api.Invalid("%.60q is not a time zone. Use a name such as Europe/Paris.", name)
+	}
+	return location, nil
+}
+
 // Read gives the moment after now that text names, in an IANA time zone.
 func Read(text, zone string, now time.Time) (time.Time, error) {
-	location, err := time.LoadLocation(zone)
-	if err != nil || zone == "" || zone == "Local" {
-		return time.Time{}, api.Invalid("%.60q is not a time zone. Use a name such as Europe/Paris.", zone)
+	location, err := Zone(zone)
+	if err != nil {
+		return time.Time{}, err
 	}
 	now, words := now.In(location), strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " "))), " ")
 	at, ok := afterSpan(strings.TrimPrefix(words, "in "), now)
