@@ -95,7 +95,9 @@ func next(times []string, zone string, after time.Time) (first *time.Time, err e
 // Routes adds the digest calls to the API.
 func (s *Service) Routes(a *route.API) {
 	route.Add(a, route.Call{Name: "get-digests", Route: "GET /w/{workspace}/digests", Summary: "Read when digests are made"},
-		func(ctx context.Context, who auth.Principal, _ *struct{}) (api.Digests, error) { return s.Get(ctx, who) })
+		func(ctx context.Context, who auth.Principal, _ *struct{}) (api.Digests, error) {
+			return s.Get(ctx, who)
+		})
 	route.Add(a, route.Call{Name: "set-digests", Route: "PUT /w/{workspace}/digests", Summary: "Set when digests are made"},
 		func(ctx context.Context, who auth.Principal, in *struct{ Body api.Digests }) (api.Digests, error) {
 			return s.Set(ctx, who, in.Body)

@@ -79,7 +79,9 @@ func (s *Service) make(ctx context.Context, due digestdb.DigestListDueRow) error
 				b.Effect(func(ctx context.Context) error { return q.DigestTold(ctx, record) })
 			}
 			current.NextAt = at
-			b.Effect(func(ctx context.Context) error { return q.DigestSchedule(ctx, last.Times, last.Zone, at, b.WorkspaceID) })
+			b.Effect(func(ctx context.Context) error {
+				return q.DigestSchedule(ctx, last.Times, last.Zone, at, b.WorkspaceID)
+			})
 			return none, nil
 		},
 	})

@@ -53,7 +53,9 @@ func (s *Service) sendSlack(ctx context.Context, c channel, m message) error {
 	}
 	// Under the lock, any answer either came before, and this redraw shows it, or will find the message.
 	_, err = ledger.Do(context.WithoutCancel(ctx), s.Ledger, ledger.Server(c.WorkspaceID), ledger.Command[struct{}]{
-		Prepare: func(ctx context.Context, b *ledger.Batch) error { return notifydb.New(b.DB).SlackMessageStore(ctx, posted) },
+		Prepare: func(ctx context.Context, b *ledger.Batch) error {
+			return notifydb.New(b.DB).SlackMessageStore(ctx, posted)
+		},
 		Decide: func(b *ledger.Batch) (struct{}, error) {
 			s.queueRedraw(b, chat, ts)
 			return struct{}{}, nil
@@ -69,8 +71,8 @@ func (s *Service) watchSlack(ctx context.Context, b *ledger.Batch) error {
 		if old == nil {
 			continue
 		}
-		waited := old.Lane == api.LaneInbox || old.Offer != nil
-		if waited && (old.Lane != it.Lane || old.Offer != it.Offer || old.Summary != it.Summary) || old.Offer != it.Offer && old.Spent != nil {
+		moved := old.Lane != it.Lane || old.Title != it.Title || old.Summary != it.Summary
+		if old.Offer != it.Offer || moved && old.Lane == api.LaneInbox {
 			changed = append(changed, it.ID)
 		}
 	}

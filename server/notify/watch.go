@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/riverqueue/river"
+
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/notifydb"
 	"github.com/intray/intray/server/api"
@@ -20,6 +22,9 @@ const (
 	escalated = "escalated" // it has gone from its owner to the team
 	mentioned = "mentioned"
 )
+
+// webhookPriority puts a flood of calls to a slow receiver behind all other jobs.
+const webhookPriority = river.PriorityDefault + 1
 
 // arrival is a row's coming into one person's inbox, or the team's.
 type arrival struct {
@@ -84,6 +89,7 @@ func (s *Service) announce(ctx context.Context, b *ledger.Batch, news []arrival)
 	}
 	open := notifydb.DeliveryOpenParams{WorkspaceID: b.WorkspaceID}
 	fresh, gathered := map[string][]arrival{}, map[string][]arrival{} // by delivery, and by channel
+	priority := map[string]int{}
 	add := func(channelID string, state api.NotificationState, rows ...arrival) {
 		id := db.NewID()
 		open.ID, open.ChannelID, open.State = append(open.ID, id), append(open.ChannelID, channelID), append(open.State, string(state))
@@ -94,6 +100,7 @@ func (s *Service) announce(ctx context.Context, b *ledger.Batch, news []arrival)
 		if c.PersonID != "" && len(rows) > 0 {
 			add(c.ID, api.NotificationWaiting, rows...)
 		} else {
+			priority[c.ID] = webhookPriority
 			for _, row := range slices.CompactFunc(rows, func(a, b arrival) bool { return a.item == b.item && a.reason == b.reason }) {
 				add(c.ID, api.NotificationSending, row)
 			}
@@ -110,7 +117,7 @@ func (s *Service) announce(ctx context.Context, b *ledger.Batch, news []arrival)
 	for _, delivery := range opened {
 		rows, isNew := fresh[delivery.ID]
 		if isNew {
-			s.Jobs.Queue(b, deliverJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, delivery.ID}, nil)
+			s.Jobs.Queue(b, deliverJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, delivery.ID}, &river.InsertOpts{Priority: priority[delivery.ChannelID]})
 		} else {
 			rows = gathered[delivery.ChannelID]
 		}
