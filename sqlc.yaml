@@ -44,3 +44,4 @@ sql:
   - { <<: *package, queries: db/digestdb, gen: { go: { <<: *go, out: db/digestdb } } }
   - { <<: *package, queries: db/notifydb, gen: { go: { <<: *go, out: db/notifydb } } }
   - { <<: *package, queries: db/vaultdb, gen: { go: { <<: *go, out: db/vaultdb } } }
+  - { <<: *package, queries: db/hookdb, gen: { go: { <<: *go, out: db/hookdb } } }

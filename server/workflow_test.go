@@ -107,8 +107,11 @@ func TestAStepIsRetriedAloneAndARunIsCancelledWhole(t *testing.T) {
 	_, states := w.steps(run.ID)
 	assert.Equal(t, "done, running, waiting", states)
 
+	_, err := w.Owner.Answer(ctx, run.ID, api.NewAnswer{Text: "Hurry."})
+	refused(t, err, http.StatusUnprocessableEntity, "one of its steps")
+
 	member := w.teammate()
-	_, err := member.PatchWorkflow(ctx, "two", "steps: {a: {prompt: Mine.}}")
+	_, err = member.PatchWorkflow(ctx, "two", "steps: {a: {prompt: Mine.}}")
 	refused(t, err, http.StatusForbidden, "admin")
 	require.NoError(t, w.Owner.RemoveWorkflow(ctx, "two"))
 	w.patch(member, run.ID, api.Patch{Status: new(api.StatusDone)})

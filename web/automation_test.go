@@ -69,6 +69,7 @@ func TestAWorkflowIsWrittenRunAndFollowedOnThePages(t *testing.T) {
 	tab.Fill(".source", example+"  report: {prompt: Tell., needs: [plan, biuld]}")
 	tab.Click("#editor button")
 	tab.See("#editor .refusal", `Line 12: there is no step named "biuld"`)
+	tab.See("#source-line", "Line 12")
 	tab.Fill(".source", example+"  report: {prompt: Tell., needs: [plan, build]}")
 	tab.Click("#editor button")
 	tab.See("#graph-plan", "build\nif yes")

@@ -102,6 +102,8 @@ func (r reply) land(it *Item) error {
 	switch {
 	case it.isGate():
 		return r.choose(it)
+	case it.Steps != nil && it.waits():
+		return api.Invalid("A workflow's run has no agent of its own to reply to. Reply on one of its steps, or comment here.")
 	case it.Request != nil:
 		return r.rule(it)
 	case r.picked.Action == api.ActionClose:

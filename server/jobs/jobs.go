@@ -30,7 +30,7 @@ type Tenant struct {
 	WorkspaceID string `json:"workspace_id"`
 }
 
-func (Tenant) tenant() {}
+func (Tenant) tenant() {} //nolint:unused // it makes an Args of what embeds a Tenant
 
 // Args is the arguments of a workspace's job.
 type Args interface {

@@ -96,6 +96,7 @@ func TestWhatIsNoWorkflowIsRefused(t *testing.T) {
 	}
 	for source, words := range map[string]string{
 		"# nothing":                         "empty",
+		"```yaml\n" + plain + "```":         "backticks",
 		"steps:":                            "no steps",
 		"just words":                        "Line 1: expected steps",
 		"steps:\n- name: a":                 "Line 2: expected each step under its name",

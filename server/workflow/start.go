@@ -45,7 +45,7 @@ func Starting(actor api.Actor, origin item.Origin, name string, in api.NewRun) (
 	run := api.NewItem{Title: cmp.Or(in.Title, name), Project: in.Project, Key: in.Key}
 	if input := strings.TrimSpace(api.Clip(in.Input, api.MaxInput)); input != "" {
 		first, _, _ := strings.Cut(input, "\n")
-		run.Title, run.Body = cmp.Or(in.Title, shorten(name+": "+first)), "The input of this run:\n\n"+prose.Fence(input)
+		run.Title, run.Body = cmp.Or(in.Title, shorten(name+": "+first)), "### Input\n\n"+prose.Fence(input)
 	}
 	if err := item.CheckNew(&run); err != nil {
 		return ledger.Command[api.Filed]{}, err

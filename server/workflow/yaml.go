@@ -53,6 +53,9 @@ func document(source string) (*yaml.Node, error) {
 	if len(source) > api.MaxWorkflow {
 		return nil, api.Invalid("The workflow is %d bytes, and the limit is %d KiB. Move long prompts into its agents' instructions.", len(source), api.MaxWorkflow>>10)
 	}
+	if strings.HasPrefix(strings.TrimSpace(source), "```") {
+		return nil, api.Invalid("The workflow is inside a Markdown fence. Remove the lines of backticks around it.")
+	}
 	var top *yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(source)); ; {
 		var doc yaml.Node
@@ -63,7 +66,7 @@ func document(source string) (*yaml.Node, error) {
 			return top, nil
 		case err != nil:
 			cause := strings.Replace(strings.TrimPrefix(err.Error(), "yaml: "), "line ", "Line ", 1)
-			return nil, api.Invalid("%.300s. This is not valid YAML: indent with spaces, and quote text that holds a colon.", cause)
+			return nil, api.Invalid("%.300s. This is not valid YAML: use plain spaces, not tabs or no-break spaces, and quote text that holds a colon.", cause)
 		case isEmpty(doc.Content[0]):
 		case top != nil:
 			return nil, api.Invalid("Line %d: a second document starts here. Save each workflow by itself.", doc.Line)

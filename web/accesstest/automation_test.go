@@ -1,17 +1,29 @@
 package accesstest
 
 import (
-	"github.com/intray/intray/db"
+	"net/http"
+
+	"github.com/stretchr/testify/require"
+
 	"github.com/intray/intray/server/api"
 )
 
-// What these start is a gate, which leaves no task for the workers of other rows to claim.
+// A tenant has one workflow and one schedule, which are made again once a call has removed them.
 func init() {
 	things["workflow"] = func(n *tenant) string {
-		return must(n.clients["owner"].CreateWorkflow(n.t.Context(), db.NewID(), "steps: {gate: {ask: "+n.slug+"}}")).Name
+		_, err := n.clients["owner"].CreateWorkflow(n.t.Context(), n.slug, "steps: {gate: {ask: "+n.slug+"}}")
+		return n.madeOrThere(err)
 	}
 	things["schedule"] = func(n *tenant) string {
-		in := api.NewSchedule{Name: db.NewID(), Timing: api.Timing{When: "every 52w"}, Workflow: things["workflow"](n), Input: n.slug}
-		return must(n.clients["owner"].CreateSchedule(n.t.Context(), in)).Name
+		in := api.NewSchedule{Name: n.slug, Timing: api.Timing{When: "every 52w"}, Workflow: things["workflow"](n)}
+		_, err := n.clients["owner"].CreateSchedule(n.t.Context(), in)
+		return n.madeOrThere(err)
 	}
+}
+
+func (n *tenant) madeOrThere(err error) string {
+	if api.StatusOf(err) != http.StatusConflict {
+		require.NoError(n.t, err)
+	}
+	return n.slug
 }

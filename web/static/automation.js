@@ -41,6 +41,13 @@ onPaint(({ arrived }) => {
   if (next?.length) place.textContent = describe(next);
 });
 
+// A workflow's faults come by line.
+document.addEventListener("selectionchange", () => {
+  const box = find(".source:focus");
+  if (!(box instanceof HTMLTextAreaElement)) return;
+  must("#source-line", HTMLElement).textContent = `Line ${box.value.slice(0, box.selectionStart).split("\n").length}`;
+});
+
 addSenders({
   async patchItem({ dataset }) {
     const { refused } = await send("PATCH", `${apiRoot}/items/${dataset.id}`, JSON.parse(dataset.patch ?? ""));
