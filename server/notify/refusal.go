@@ -10,7 +10,7 @@ import (
 )
 
 // refusal is a failure to send that says what to do next. Any other is simply tried again.
-type refusal struct { //nolint:errname // it is what a receiver answers
+type refusal struct {
 	error
 	final      bool // another attempt would fare no better
 	gone       bool // nor would any other message to this channel

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// SlackPath, and then a workspace's id, is where its Slack app sends presses.
+	// SlackPath is followed by a workspace's id in the URL to which its Slack app sends presses.
 	SlackPath = "/slack/"
 
 	maxPress     = 1 << 20 // bytes

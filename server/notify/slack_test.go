@@ -127,9 +127,9 @@ func (s slackScene) press(m slackMessage, button int, user string) {
 	require.Equal(s.t, http.StatusOK, s.pressSigned(m, button, user, app.SigningSecret, time.Now()))
 }
 
-// refused presses a button, and gives what the presser is told.
-func (s slackScene) refused(m slackMessage, button int, user string) string {
-	s.press(m, button, user)
+// refused presses the first button, and gives what the presser is told.
+func (s slackScene) refused(m slackMessage, user string) string {
+	s.press(m, 0, user)
 	return s.next("chat.postEphemeral").form.Get("text")
 }
 
@@ -182,15 +182,15 @@ func TestASlackPressAnswersAsItsMemberAndTheMessageFollows(t *testing.T) {
 
 	assert.Equal(t, http.StatusUnauthorized, s.pressSigned(sent, 0, "UMEMBER", "another-secret", time.Now()))
 	assert.Equal(t, http.StatusUnauthorized, s.pressSigned(sent, 0, "UMEMBER", app.SigningSecret, time.Now().Add(-6*time.Minute)))
-	assert.Contains(t, s.refused(sent, 0, "USTRANGER"), "linked")
+	assert.Contains(t, s.refused(sent, "USTRANGER"), "linked")
 	must(s.Pool.Exec(ctx, "UPDATE members SET role = 'viewer' WHERE role = 'member'"))
-	assert.Contains(t, s.refused(sent, 0, "UMEMBER"), "viewer")
+	assert.Contains(t, s.refused(sent, "UMEMBER"), "viewer")
 	must(s.Pool.Exec(ctx, "UPDATE members SET role = 'member' WHERE role = 'viewer'"))
 
 	must(s.agent.Patch(ctx, ask.ID, api.Patch{Options: &[]api.Option{{Text: "Today"}, {Text: "Never"}}}))
 	updated := s.next("chat.update")
 	assert.Equal(t, []string{sent.chat, sent.ts}, []string{updated.form.Get("channel"), updated.form.Get("ts")})
-	assert.NotEmpty(t, s.refused(sent, 0, "UMEMBER"), "the offer that was shown is stale")
+	assert.NotEmpty(t, s.refused(sent, "UMEMBER"), "the offer that was shown is stale")
 	assert.Empty(t, must(s.Owner.Answers(ctx, ask.ID, api.AnswerQuery{})))
 
 	sent.buttons = updated.buttons
@@ -208,7 +208,7 @@ func TestASlackPressAnswersAsItsMemberAndTheMessageFollows(t *testing.T) {
 	must(s.Owner.Redact(ctx, api.Redaction{Text: "elsewhere"}))
 	assert.NotContains(t, s.next("chat.update").words, "elsewhere")
 	require.NoError(t, s.member.RemoveChannel(ctx, link))
-	assert.Contains(t, s.refused(sent, 0, "UMEMBER"), "linked")
+	assert.Contains(t, s.refused(sent, "UMEMBER"), "linked")
 }
 
 func TestAPermissionRequestShowsItsWholeActionOrHasNoButtons(t *testing.T) {

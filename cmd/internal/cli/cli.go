@@ -37,7 +37,6 @@ type commands struct {
 	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
 	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
 	webhookCommands
-	notificationCommands
 }
 
 // Run carries out the command in args and gives the exit code.

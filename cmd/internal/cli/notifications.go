@@ -53,5 +53,3 @@ func (f notificationFlags) read() (config notify.Config, err error) {
 	}
 	return config, err
 }
-
-type notificationCommands struct{}
