@@ -38,3 +38,8 @@ SELECT key, reply FROM replies WHERE workspace_id = @workspace_id AND position(c
 
 -- name: ReplyRewrite :exec
 UPDATE replies SET reply = @reply WHERE workspace_id = @workspace_id AND key = @key;
+
+-- A payload may hold a text in any encoding, so the entries that reached its items go too.
+-- name: DeliveryDelete :exec
+DELETE FROM hook_deliveries d WHERE d.workspace_id = @workspace_id AND (d.item_id = ANY(@item_ids::text[])
+    OR EXISTS (SELECT FROM unnest(@texts::text[]) t WHERE position(convert_to(t, 'UTF8') IN d.payload) > 0));

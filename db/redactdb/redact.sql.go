@@ -68,6 +68,17 @@ func (q *Queries) AnswerRewrite(ctx context.Context, arg AnswerRewriteParams) er
 	return err
 }
 
+const deliveryDelete = `-- name: DeliveryDelete :exec
+DELETE FROM hook_deliveries d WHERE d.workspace_id = $1 AND (d.item_id = ANY($2::text[])
+    OR EXISTS (SELECT FROM unnest($3::text[]) t WHERE position(convert_to(t, 'UTF8') IN d.payload) > 0))
+`
+
+// A payload may hold a text in any encoding, so the entries that reached its items go too.
+func (q *Queries) DeliveryDelete(ctx context.Context, workspaceID string, itemIds []string, texts []string) error {
+	_, err := q.db.Exec(ctx, deliveryDelete, workspaceID, itemIds, texts)
+	return err
+}
+
 const eventGet = `-- name: EventGet :one
 SELECT e.item_id, e.change, e.text, coalesce(a.text, '')::text AS answer, coalesce(a.item_id, '')::text AS answered
 FROM events e LEFT JOIN answers a ON a.workspace_id = e.workspace_id AND a.id = e.answer_id

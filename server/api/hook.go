@@ -1,5 +1,7 @@
 package api
 
+import "cmp"
+
 // MaxDelivery is the most bytes that a webhook's body may have.
 const MaxDelivery = 25 << 20
 
@@ -36,6 +38,17 @@ type Hook struct {
 	Sponsor string   `json:"sponsor,omitempty" doc:"The id of the admin in whose name it starts work."`
 }
 
+// Purpose says in a few words what the hook does.
+func (h Hook) Purpose() string {
+	switch {
+	case h.Start:
+		return "Starts " + cmp.Or(h.Workflow, h.Agent, "tasks")
+	case h.Agent != "":
+		return "Proposes tasks for " + h.Agent
+	}
+	return "Proposes tasks"
+}
+
 // HookPatch changes the fields that it sets.
 type HookPatch struct {
 	Name     *string   `json:"name,omitempty"`
@@ -47,6 +60,14 @@ type HookPatch struct {
 	Agent    *string   `json:"agent,omitempty"`
 	Workflow *string   `json:"workflow,omitempty"`
 	Start    *bool     `json:"start,omitempty"`
+}
+
+// Apply gives a hook as the patch would leave it.
+func (in HookPatch) Apply(h Hook) Hook {
+	h.Name, h.Events, h.Start = *cmp.Or(in.Name, &h.Name), *cmp.Or(in.Events, &h.Events), *cmp.Or(in.Start, &h.Start)
+	h.Title, h.Body, h.Key = *cmp.Or(in.Title, &h.Title), *cmp.Or(in.Body, &h.Body), *cmp.Or(in.Key, &h.Key)
+	h.Project, h.Agent, h.Workflow = *cmp.Or(in.Project, &h.Project), *cmp.Or(in.Agent, &h.Agent), *cmp.Or(in.Workflow, &h.Workflow)
+	return h
 }
 
 // HookSecret is the secret that replaces a hook's.

@@ -20,6 +20,7 @@ type Draft struct {
 	Title  string `json:"title"`
 	Body   string `json:"body"`
 	Key    string `json:"key"`
+	Caveat string `json:"caveat,omitempty" doc:"What was amiss with the payload."`
 }
 
 // HookPreview asks what a hook would make of a logged delivery, after a patch that is not saved.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/intray/intray/auth"
@@ -24,6 +25,7 @@ const (
 // record completes a delivery's entry and has it committed with the batch.
 func (d *delivery) record(b *ledger.Batch, entry *api.HookDelivery) {
 	entry.ID, entry.At, entry.Event, entry.Size, entry.Replay = b.NewID(), b.Now, d.draft.Event, len(d.body), d.replay
+	entry.Detail = strings.TrimSpace(d.draft.Caveat + " " + entry.Detail)
 	q := hookdb.New(b.DB)
 	row := hookdb.DeliveryInsertParams{
 		WorkspaceID: b.WorkspaceID, HookID: d.hookID, ID: entry.ID, At: entry.At, Event: entry.Event, Outcome: string(entry.Outcome),
@@ -88,7 +90,7 @@ func (s *Service) Preview(ctx context.Context, who auth.Principal, id string, in
 	if err != nil {
 		return api.Draft{}, err
 	}
-	h.Hook = patched(h.Hook, in.HookPatch)
+	h.Hook = in.Apply(h.Hook)
 	if err := check(&h.Hook); err != nil {
 		return api.Draft{}, err
 	}

@@ -94,11 +94,12 @@ func TestRulesArePreviewedAndReplayedOnALoggedDelivery(t *testing.T) {
 	s, ctx := newScene(t), t.Context()
 	h := s.hook("github", api.HookRules{})
 	assert.Equal(t, http.StatusConflict, status(s.Owner.PreviewHook(ctx, h.ID, api.HookPreview{})))
-	ignored := s.github(h, "release", "d1", `{"action": "published", "release": {"tag_name": "v2"}}`)
+	const release = `{"action": "published", "release": {"tag_name": "v2"}}`
+	ignored := s.github(h, "release", "d1", release)
 	require.Equal(t, api.DeliveryIgnored, ignored.Outcome)
 
 	rules := api.HookPatch{Events: &[]string{" Release.* "}, Title: new("Announce {{release.tag_name}}")}
-	assert.Equal(t, api.Draft{Event: "release.published", Effect: api.EffectFile, Title: "Announce v2"},
+	assert.Equal(t, api.Draft{Event: "release.published", Effect: api.EffectFile, Title: "Announce v2", Body: "```\n" + release + "\n```"},
 		must(s.Owner.PreviewHook(ctx, h.ID, api.HookPreview{HookPatch: rules})))
 	assert.Equal(t, api.DeliveryIgnored, must(s.Owner.ReplayDelivery(ctx, h.ID, ignored.ID)).Outcome)
 	must(s.Owner.PatchHook(ctx, h.ID, rules))
@@ -130,4 +131,16 @@ func TestArchivingLosesNoDelivery(t *testing.T) {
 	assert.Equal(t, http.StatusLocked, s.bearer(h, "Later").status)
 	require.NoError(t, s.Owner.PurgeWorkspace(ctx))
 	assert.Equal(t, http.StatusNotFound, s.bearer(h, "Never").status)
+}
+
+func TestRedactionReachesTheLog(t *testing.T) {
+	s := newScene(t)
+	h := s.hook("github", api.HookRules{})
+	s.github(h, "issues", "d1", issue("opened", 1, `The key is "hunter-22".`))
+	s.github(h, "commit_comment", "d2", `The key is "hunter-22".`)
+	kept := s.github(h, "ping", "d3", "{}")
+	must(s.Owner.Redact(t.Context(), api.Redaction{Text: `"hunter-22"`}))
+	log := must(s.Owner.HookDeliveries(t.Context(), h.ID))
+	require.Len(t, log, 1)
+	assert.Equal(t, kept.ID, log[0].ID)
 }

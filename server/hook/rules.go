@@ -17,13 +17,6 @@ import (
 
 const maxEvents = 50
 
-func patched(h api.Hook, in api.HookPatch) api.Hook {
-	h.Name, h.Events, h.Start = *cmp.Or(in.Name, &h.Name), *cmp.Or(in.Events, &h.Events), *cmp.Or(in.Start, &h.Start)
-	h.Title, h.Body, h.Key = *cmp.Or(in.Title, &h.Title), *cmp.Or(in.Body, &h.Body), *cmp.Or(in.Key, &h.Key)
-	h.Project, h.Agent, h.Workflow = *cmp.Or(in.Project, &h.Project), *cmp.Or(in.Agent, &h.Agent), *cmp.Or(in.Workflow, &h.Workflow)
-	return h
-}
-
 // check tidies a hook's name and rules, and refuses those that can't be used.
 func check(h *api.Hook) error {
 	switch h.Name = auth.Tidy(h.Name); {

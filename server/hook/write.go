@@ -55,7 +55,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 			return require(ctx, b, text(in.Project), text(in.Agent), text(in.Workflow))
 		},
 		func(b *ledger.Batch, h *hook) (api.Hook, error) {
-			changed := patched(h.Hook, in)
+			changed := in.Apply(h.Hook)
 			if err := cmp.Or(MayChange(who, changed), check(&changed)); err != nil {
 				return api.Hook{}, err
 			}

@@ -50,6 +50,9 @@ func (s *Service) Redact(ctx context.Context, who auth.Principal, in api.Redacti
 	if len(ids) > maxItems {
 		return api.Redacted{}, api.Invalid("%d items hold that text, and the limit is %d. Give more of it.", len(ids), maxItems)
 	}
+	if err := redactdb.New(s.Pool).DeliveryDelete(ctx, who.WorkspaceID, ids, secrets); err != nil {
+		return api.Redacted{}, fmt.Errorf("clear the hooks' logs: %w", err)
+	}
 	for _, id := range ids {
 		_, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[struct{}]{
 			Items:      []string{id},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/intray/intray/auth/vault"
 	"github.com/intray/intray/cmd/internal/cli/datadir"
+	"github.com/intray/intray/cmd/internal/cli/remote"
 	"github.com/intray/intray/server"
 )
 
@@ -43,4 +44,6 @@ func (f webhookFlags) vault(defaultFile string) (*vault.Vault, error) {
 	return vault.InFile(defaultFile), nil
 }
 
-type webhookCommands struct{}
+type webhookCommands struct {
+	Hook remote.Hook `cmd:"" help:"Manage the webhooks that other services deliver to."`
+}

@@ -22,13 +22,17 @@ import (
 
 const maxFields = 1000 // that are read from a form
 
-var formStart = regexp.MustCompile(`^[\w.\[\]%+-]{1,200}=`)
+var (
+	formStart = regexp.MustCompile(`^[\w.\[\]%+-]{1,200}=`)
+	jsonStart = regexp.MustCompile(`^\s*\{\s*["'/]`)
+)
 
 // Payload is a delivery's body, whatever its form, as JSON for templates to
 // read. A form is an object of its fields, and plain text is the field text.
 type Payload struct {
-	text string
-	root gjson.Result
+	text   string
+	root   gjson.Result
+	broken bool // it was meant as JSON, and has no fields because it is not
 }
 
 // Parse never fails: what is neither JSON nor a form is text. It looks at the
@@ -41,6 +45,8 @@ func Parse(contentType string, body []byte) Payload {
 	}
 	var fields map[string]string
 	switch {
+	case jsonStart.MatchString(text):
+		return Payload{text: text, broken: true}
 	case mediaType == "multipart/form-data":
 		fields = multipartFields(body, params["boundary"])
 	case cmp.Or(mediaType, "application/x-www-form-urlencoded") == "application/x-www-form-urlencoded" && formStart.MatchString(text):
@@ -60,7 +66,7 @@ func Parse(contentType string, body []byte) Payload {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(fields) // strings always have a JSON form
-	return Payload{text, gjson.Parse(encoded.String())}
+	return Payload{text: text, root: gjson.Parse(encoded.String())}
 }
 
 // Decode gives a body's text, by its byte order mark or else its declared charset or else as UTF-8.
@@ -77,7 +83,7 @@ func Decode(contentType string, body []byte) string {
 // parseJSON relies on the standard library's check, which bounds nesting.
 func parseJSON(text string) (Payload, bool) {
 	root := gjson.Parse(text)
-	return Payload{text, root}, root.Type == gjson.JSON && json.Valid([]byte(text))
+	return Payload{text: text, root: root}, root.Type == gjson.JSON && json.Valid([]byte(text))
 }
 
 // formFields keeps what url.ParseQuery refuses and people type, such as "90% full; see below".

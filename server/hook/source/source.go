@@ -80,10 +80,14 @@ func (s Source) Draft(hook api.Hook, event string, p Payload) api.Draft {
 	d := api.Draft{Event: event, Key: p.renderFirst(hook.Key, about.key), Body: p.renderFirst(hook.Body, about.body)}
 	title := p.renderFirst(hook.Title, about.title)
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(d.Body), "\n")
-	if d.Body == "" && title == "" {
+	if d.Body == "" && p.render(about.title) == "" {
 		d.Body = p.whole()
 	}
 	d.Title = cmp.Or(Line(title, api.MaxTitle), Line(firstLine, api.MaxTitle), Line(hook.Name+": "+event, api.MaxTitle))
+
+	if p.broken {
+		d.Caveat = "The body is not valid JSON, so none of its fields was read."
+	}
 
 	wanted := hook.Events
 	if len(wanted) == 0 {

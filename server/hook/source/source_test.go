@@ -141,7 +141,6 @@ func TestGenericBodiesAsPeopleSendThem(t *testing.T) {
 		{form, "\uFEFF {\"Title\": \"T\", \"Body\": \"B\\r\\nC\"}\r\n", "T", "B\nC", ""},
 		{"", `{"text": "One\nTwo"}`, "One", "One\nTwo", ""},
 		{"application/json", `[1, 2]`, "CI: message", "```\n[1, 2]\n```", ""},
-		{"application/json", `{"title": "Cut`, `{"title": "Cut`, `{"title": "Cut`, ""},
 		{form, "title=Caf%C3%A9+down&body=90% full; see below&key=k\n", "Café down", "90% full; see below", "k"},
 		{form, "The backup failed: a=b & 1+1", "The backup failed: a=b & 1+1", "The backup failed: a=b & 1+1", ""},
 		{form, "load=high", "CI: message", "```\nload=high\n```", ""},
@@ -155,6 +154,14 @@ func TestGenericBodiesAsPeopleSendThem(t *testing.T) {
 		want := api.Draft{Event: "message", Effect: api.EffectFile, Title: c.title, Body: c.body, Key: c.key}
 		assert.Equal(t, want, draft(t, api.Hook{Name: "CI"}, headers("Content-Type", c.contentType), c.sent), c.sent)
 	}
+}
+
+func TestBrokenJSONIsKeptAndCalledSo(t *testing.T) {
+	t.Parallel()
+	d := draft(t, api.Hook{Name: "CI"}, nil, `{"title": "T",}`)
+	assert.Equal(t, api.EffectFile, d.Effect)
+	assert.Contains(t, d.Body, `{"title": "T",}`)
+	assert.Contains(t, d.Caveat, "not valid JSON")
 }
 
 func TestTemplates(t *testing.T) {
@@ -176,6 +183,10 @@ func TestTemplates(t *testing.T) {
 	for _, bad := range []string{"{{", "{{}}", "{{a b}}", "{{a.#(b>1)}}", strings.Repeat("{{a}}", 101), strings.Repeat("x", 9000)} {
 		assert.Equal(t, http.StatusUnprocessableEntity, api.StatusOf(source.CheckTemplate("body", &bad)), bad)
 	}
+
+	long := `{"last": "reached", "list": [` + strings.Repeat("0,", 100_000) + `0]}`
+	assert.Equal(t, "first reached", fill("first {{list.*.x}}{{last}}", long))
+	assert.Equal(t, "reached", fill("{{last}}"+strings.Repeat("{{list.*.x}}", 30)+"{{last}}", long), "the work runs out")
 
 	repeated := fill(strings.Repeat("{{a}}\n", 100), `{"a": "`+strings.Repeat("x", api.MaxText/2)+`"}`)
 	assert.True(t, api.Clipped(repeated))

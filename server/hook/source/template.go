@@ -10,11 +10,13 @@ import (
 )
 
 // A template is text with placeholders such as {{issue.title | "Untitled"}}. It
-// has no loops and no calls: each name costs at most two passes over the payload,
-// and output stops at the size of an item's body.
+// has no loops and no calls, its output stops at the size of an item's body, and
+// once it has done maxWork its remaining placeholders are empty.
 const (
-	maxTemplate = 8 << 10 // bytes
-	maxNames    = 100     // in all of a template's paths
+	maxTemplate = 8 << 10              // bytes
+	maxNames    = 100                  // in all of a template's paths
+	maxWork     = 16 * api.MaxDelivery // bytes looked through
+	visitCost   = 256                  // what each value counts for, on top of its bytes
 )
 
 const choiceSyntax = `"[^"\n]*"|\.?(?:[\pL\pN_@$:/\[\]-]+|\*)(?:\.(?:[\pL\pN_@$:/\[\]-]+|\*))*`
@@ -57,11 +59,12 @@ func (p Payload) renderFirst(templates ...string) string {
 // render fills a template in. A line whose placeholders are all empty is left out.
 func (p Payload) render(template string) string {
 	var text strings.Builder
+	search := search{root: p.root}
 	room := api.MaxText + 1 // one too many, so that the text is marked as clipped
 	for line := range strings.Lines(template) {
 		before := room
 		filled := placeholder.ReplaceAllStringFunc(line, func(one string) string {
-			value := p.choose(one)
+			value := search.choose(one)
 			value = value[:min(len(value), room)]
 			room -= len(value)
 			return value
@@ -73,14 +76,20 @@ func (p Payload) render(template string) string {
 	return strings.TrimSpace(lineEnds.Replace(clip(text.String())))
 }
 
+// search is one template's way through a payload.
+type search struct {
+	root gjson.Result
+	work int
+}
+
 // choose gives the first of a placeholder's choices that is not empty.
-func (p Payload) choose(placeholder string) string {
+func (s *search) choose(placeholder string) string {
 	for _, one := range choice.FindAllString(placeholder, -1) {
 		if strings.HasPrefix(one, `"`) {
 			return strings.Trim(one, `"`)
 		}
 		var found strings.Builder
-		if collect(&found, p.root, strings.Split(strings.TrimPrefix(one, "."), ".")); found.Len() > 0 {
+		if s.collect(&found, s.root, strings.Split(strings.TrimPrefix(one, "."), ".")); found.Len() > 0 {
 			return found.String()
 		}
 	}
@@ -88,8 +97,9 @@ func (p Payload) choose(placeholder string) string {
 }
 
 // collect lists the values at a path. It takes one name at a time, so that none of gjson's query language is in reach.
-func collect(found *strings.Builder, at gjson.Result, path []string) {
-	switch {
+func (s *search) collect(found *strings.Builder, at gjson.Result, path []string) {
+	switch s.work += len(at.Raw) + visitCost; {
+	case s.work > maxWork:
 	case len(path) == 0:
 		if value := textOf(at); strings.TrimSpace(value) != "" {
 			if found.Len() > 0 {
@@ -100,11 +110,11 @@ func collect(found *strings.Builder, at gjson.Result, path []string) {
 	case at.Type != gjson.JSON:
 	case path[0] == "*":
 		at.ForEach(func(_, each gjson.Result) bool {
-			collect(found, each, path[1:])
-			return found.Len() <= api.MaxText
+			s.collect(found, each, path[1:])
+			return found.Len() <= api.MaxText && s.work <= maxWork
 		})
 	default:
-		collect(found, child(at, path[0]), path[1:])
+		s.collect(found, child(at, path[0]), path[1:])
 	}
 }
 
