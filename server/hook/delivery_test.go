@@ -101,7 +101,9 @@ func TestKeysBelongToTheirHook(t *testing.T) {
 	assert.Equal(t, api.DeliveryIgnored, s.bearer(another, `{"key": "disk", "status": "resolved"}`).Outcome)
 	assert.Equal(t, api.DeliveryWithdrawn, s.bearer(h, `{"key": "disk", "status": "resolved"}`).Outcome)
 	assert.Equal(t, mine.Seq, s.item(mine.ID).Seq)
-	assert.NotEqual(t, s.bearer(h, "No id, no key").Item, s.bearer(h, "No id, no key").Item)
+	for range 2 {
+		assert.Equal(t, api.DeliveryFiled, s.bearer(h, "No id, no key").Outcome)
+	}
 }
 
 func TestABodyIsClippedUpToTheLimitAndRefusedBeyondIt(t *testing.T) {

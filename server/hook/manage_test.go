@@ -108,8 +108,12 @@ func TestRulesArePreviewedAndReplayedOnALoggedDelivery(t *testing.T) {
 	assert.Equal(t, "Announce v2", s.item(replayed.Item).Title)
 
 	for _, bad := range []api.HookPatch{
-		{Name: new("\x00")}, {Title: new("{{range .}}")}, {Events: &[]string{"*.opened"}}, {Agent: new("no\x00body")},
-		{Project: new("none")}, {Workflow: new("none"), Start: new(true)},
+		{Name: new("\x00")},
+		{Title: new("{{range .}}")},
+		{Events: &[]string{"*.opened"}},
+		{Agent: new("no\x00body")},
+		{Project: new("none")},
+		{Workflow: new("none"), Start: new(true)},
 	} {
 		assert.Equal(t, http.StatusUnprocessableEntity, status(s.Owner.PatchHook(ctx, h.ID, bad)))
 	}
