@@ -27,6 +27,7 @@ import (
 const (
 	perDay    = 2
 	usualZone = "UTC"
+	settleIn  = 2 * time.Hour // whoever has just made a workspace has seen all its news
 )
 
 var usualTimes = []string{"09:00", "17:00"}
@@ -46,11 +47,12 @@ func (s *Service) Get(ctx context.Context, who auth.Principal) (api.Digests, err
 	row, err := digestdb.New(s.Pool).DigestGet(ctx, who.WorkspaceID)
 	if db.Missing(err) {
 		row.Times, row.Zone = usualTimes, usualZone
-	} else if err != nil {
+		row.NextAt, err = firstDue(time.Now())
+	}
+	if err != nil {
 		return api.Digests{}, fmt.Errorf("read the digests' times: %w", err)
 	}
-	at, err := next(row.Times, row.Zone, time.Now())
-	return api.Digests{Times: row.Times, Zone: row.Zone, Next: *cmp.Or(at, &time.Time{})}, err
+	return api.Digests{Times: row.Times, Zone: row.Zone, Next: cmp.Or(row.NextAt, &time.Time{}).UTC()}, nil
 }
 
 // Set sets when digests are made. With no times, none is.
@@ -76,6 +78,11 @@ func (s *Service) Set(ctx context.Context, who auth.Principal, in api.Digests) (
 		}
 		return api.Digests{Times: times, Zone: zone, Next: *cmp.Or(at, &time.Time{})}, err
 	}})
+}
+
+// firstDue gives the time of a new workspace's first digest.
+func firstDue(now time.Time) (*time.Time, error) {
+	return next(usualTimes, usualZone, now.Add(settleIn))
 }
 
 // next gives the first of some times of day after a moment, or nil if there are none.

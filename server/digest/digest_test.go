@@ -97,7 +97,8 @@ func TestTheFirstDigestWaitsForItsTime(t *testing.T) {
 	require.NoError(t, s.Digests.Sweep(ctx))
 	var at time.Time
 	require.NoError(t, s.Pool.QueryRow(ctx, "SELECT next_at FROM digests").Scan(&at))
-	assert.True(t, at.After(began))
+	assert.True(t, at.After(began.Add(time.Hour)))
+	assert.Equal(t, at.UTC(), must(s.Owner.Digests(ctx)).Next)
 	assert.Contains(t, must(s.Owner.Digests(ctx)).Times, at.UTC().Format("15:04"))
 
 	for _, bad := range []api.Digests{{Times: []string{"01:00", "02:00", "03:00"}}, {Times: []string{"noon"}}, {Times: []string{}, Zone: "\x00"}} {

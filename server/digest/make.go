@@ -16,7 +16,7 @@ import (
 // Sweep makes the digests that are due. Any number of replicas may call it at once.
 func (s *Service) Sweep(ctx context.Context) error {
 	q := digestdb.New(s.Pool)
-	first, err := next(usualTimes, usualZone, time.Now())
+	first, err := firstDue(time.Now())
 	if err != nil {
 		return err
 	}
