@@ -63,7 +63,8 @@ CREATE TABLE delivery_items (
 
 CREATE TABLE slack_apps (
     workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
-    sealed       bytea NOT NULL
+    sealed       bytea NOT NULL,
+    set_by       text COLLATE "C" NOT NULL -- the person who entered its secrets
 );
 
 -- The Slack messages that are kept up to date, and whose buttons work.

@@ -7,7 +7,8 @@ FROM channels WHERE workspace_id = @workspace_id ORDER BY created_at, id;
 SELECT c.id, c.workspace_id, c.kind, coalesce(c.person_id, '')::text AS person_id, c.address, c.sealed, c.confirmed,
     c.created_at, c.active_until, c.resume_at, w.slug, w.name AS workspace_name, w.archived,
     coalesce(m.role, '')::text AS role, coalesce(p.name, '')::text AS name, coalesce(p.email, '')::text AS email,
-    coalesce(p.verified, false)::boolean AS verified, clock_timestamp()::timestamptz AS now
+    coalesce(p.verified, false)::boolean AS verified, clock_timestamp()::timestamptz AS now,
+    EXISTS (SELECT FROM slack_apps a WHERE a.workspace_id = c.workspace_id AND a.set_by = c.person_id) AS keeps_app
 FROM channels c
 JOIN workspaces w ON w.id = c.workspace_id
 LEFT JOIN members m ON m.workspace_id = c.workspace_id AND m.person_id = c.person_id
@@ -26,7 +27,8 @@ UPDATE channels SET sealed = @sealed WHERE workspace_id = @workspace_id AND id =
 UPDATE channels SET confirmed = true WHERE workspace_id = @workspace_id AND id = @id;
 
 -- name: ChannelRest :exec
-UPDATE channels SET resume_at = clock_timestamp() + make_interval(secs => @seconds::float8) WHERE workspace_id = @workspace_id AND id = @id;
+UPDATE channels SET resume_at = greatest(resume_at, clock_timestamp() + make_interval(secs => @seconds::float8))
+WHERE workspace_id = @workspace_id AND id = @id;
 
 -- name: ChannelAttend :exec
 UPDATE channels SET active_until = now() + make_interval(secs => @seconds::float8) WHERE person_id = @person_id::text;

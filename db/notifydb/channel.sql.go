@@ -41,7 +41,8 @@ const channelGet = `-- name: ChannelGet :one
 SELECT c.id, c.workspace_id, c.kind, coalesce(c.person_id, '')::text AS person_id, c.address, c.sealed, c.confirmed,
     c.created_at, c.active_until, c.resume_at, w.slug, w.name AS workspace_name, w.archived,
     coalesce(m.role, '')::text AS role, coalesce(p.name, '')::text AS name, coalesce(p.email, '')::text AS email,
-    coalesce(p.verified, false)::boolean AS verified, clock_timestamp()::timestamptz AS now
+    coalesce(p.verified, false)::boolean AS verified, clock_timestamp()::timestamptz AS now,
+    EXISTS (SELECT FROM slack_apps a WHERE a.workspace_id = c.workspace_id AND a.set_by = c.person_id) AS keeps_app
 FROM channels c
 JOIN workspaces w ON w.id = c.workspace_id
 LEFT JOIN members m ON m.workspace_id = c.workspace_id AND m.person_id = c.person_id
@@ -68,6 +69,7 @@ type ChannelGetRow struct {
 	Email         string
 	Verified      bool
 	Now           time.Time
+	KeepsApp      bool
 }
 
 // A channel, with all that sending to it needs.
@@ -93,6 +95,7 @@ func (q *Queries) ChannelGet(ctx context.Context, workspaceID string, iD string)
 		&i.Email,
 		&i.Verified,
 		&i.Now,
+		&i.KeepsApp,
 	)
 	return i, err
 }
@@ -150,7 +153,8 @@ func (q *Queries) ChannelReseal(ctx context.Context, sealed []byte, workspaceID 
 }
 
 const channelRest = `-- name: ChannelRest :exec
-UPDATE channels SET resume_at = clock_timestamp() + make_interval(secs => $1::float8) WHERE workspace_id = $2 AND id = $3
+UPDATE channels SET resume_at = greatest(resume_at, clock_timestamp() + make_interval(secs => $1::float8))
+WHERE workspace_id = $2 AND id = $3
 `
 
 func (q *Queries) ChannelRest(ctx context.Context, seconds float64, workspaceID string, iD string) error {

@@ -19,6 +19,7 @@ SELECT * FROM deliveries WHERE workspace_id = @workspace_id AND id = @id;
 UPDATE deliveries SET state = @state, attempts = @attempts, detail = @detail WHERE workspace_id = @workspace_id AND id = @id;
 
 -- The rows of a delivery that are still in the inbox that they entered, the most pressing first.
+-- A webhook has no person, and is told whatever has become of its row.
 -- name: DeliveryItems :many
 SELECT item_id, reason, count(*) OVER () AS total FROM (
     SELECT DISTINCT ON (d.item_id) d.item_id, d.reason, i.priority, i.entered
@@ -27,8 +28,8 @@ SELECT item_id, reason, count(*) OVER () AS total FROM (
     LEFT JOIN marks m ON m.workspace_id = d.workspace_id AND m.item_id = d.item_id AND m.person_id = @person_id::text
     WHERE d.workspace_id = @workspace_id AND d.delivery_id = @delivery_id
         AND (m.snoozed_until > now() AND m.snoozed_entry = i.entered) IS NOT TRUE
-        AND CASE WHEN d.reason = 'mentioned' THEN @person_id::text = '' OR m.mentioned
-            ELSE i.entered = d.entered AND (@person_id::text = '' OR i.owner IN ('', @person_id::text)) END
+        AND CASE WHEN @person_id::text = '' THEN true WHEN d.reason = 'mentioned' THEN m.mentioned
+            ELSE i.entered = d.entered AND i.owner IN ('', @person_id::text) END
     ORDER BY d.item_id, d.reason DESC
 ) live
 ORDER BY priority, entered LIMIT @most::integer;
@@ -43,6 +44,10 @@ ORDER BY d.created_at DESC LIMIT @most::integer;
 -- name: DeliveryCountTests :one
 SELECT count(*) FROM deliveries
 WHERE workspace_id = @workspace_id AND person_id = @person_id AND test AND created_at > now() - interval '1 minute';
+
+-- name: DeliveryExpire :exec
+UPDATE deliveries SET state = 'failed', detail = 'It could not be sent in time.'
+WHERE state IN ('waiting', 'sending') AND created_at < now() - make_interval(days => @days::integer);
 
 -- name: DeliveryPrune :exec
 DELETE FROM deliveries WHERE (workspace_id, id) IN (

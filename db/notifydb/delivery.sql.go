@@ -46,6 +46,16 @@ func (q *Queries) DeliveryCountTests(ctx context.Context, workspaceID string, pe
 	return count, err
 }
 
+const deliveryExpire = `-- name: DeliveryExpire :exec
+UPDATE deliveries SET state = 'failed', detail = 'It could not be sent in time.'
+WHERE state IN ('waiting', 'sending') AND created_at < now() - make_interval(days => $1::integer)
+`
+
+func (q *Queries) DeliveryExpire(ctx context.Context, days int) error {
+	_, err := q.db.Exec(ctx, deliveryExpire, days)
+	return err
+}
+
 const deliveryGet = `-- name: DeliveryGet :one
 SELECT workspace_id, id, channel_id, person_id, kind, address, test, state, attempts, detail, created_at FROM deliveries WHERE workspace_id = $1 AND id = $2
 `
@@ -77,8 +87,8 @@ SELECT item_id, reason, count(*) OVER () AS total FROM (
     LEFT JOIN marks m ON m.workspace_id = d.workspace_id AND m.item_id = d.item_id AND m.person_id = $1::text
     WHERE d.workspace_id = $2 AND d.delivery_id = $3
         AND (m.snoozed_until > now() AND m.snoozed_entry = i.entered) IS NOT TRUE
-        AND CASE WHEN d.reason = 'mentioned' THEN $1::text = '' OR m.mentioned
-            ELSE i.entered = d.entered AND ($1::text = '' OR i.owner IN ('', $1::text)) END
+        AND CASE WHEN $1::text = '' THEN true WHEN d.reason = 'mentioned' THEN m.mentioned
+            ELSE i.entered = d.entered AND i.owner IN ('', $1::text) END
     ORDER BY d.item_id, d.reason DESC
 ) live
 ORDER BY priority, entered LIMIT $4::integer
@@ -91,6 +101,7 @@ type DeliveryItemsRow struct {
 }
 
 // The rows of a delivery that are still in the inbox that they entered, the most pressing first.
+// A webhook has no person, and is told whatever has become of its row.
 func (q *Queries) DeliveryItems(ctx context.Context, personID string, workspaceID string, deliveryID string, most int) ([]DeliveryItemsRow, error) {
 	rows, err := q.db.Query(ctx, deliveryItems,
 		personID,

@@ -2,8 +2,8 @@
 SELECT sealed FROM slack_apps WHERE workspace_id = @workspace_id;
 
 -- name: SlackAppStore :exec
-INSERT INTO slack_apps (workspace_id, sealed) VALUES (@workspace_id, @sealed)
-ON CONFLICT (workspace_id) DO UPDATE SET sealed = excluded.sealed;
+INSERT INTO slack_apps (workspace_id, sealed, set_by) VALUES (@workspace_id, @sealed, @set_by)
+ON CONFLICT (workspace_id) DO UPDATE SET sealed = excluded.sealed, set_by = excluded.set_by;
 
 -- name: SlackAppDelete :exec
 WITH links AS (DELETE FROM channels WHERE channels.workspace_id = @workspace_id AND kind = 'slack')

@@ -31,12 +31,12 @@ func (q *Queries) SlackAppGet(ctx context.Context, workspaceID string) ([]byte, 
 }
 
 const slackAppStore = `-- name: SlackAppStore :exec
-INSERT INTO slack_apps (workspace_id, sealed) VALUES ($1, $2)
-ON CONFLICT (workspace_id) DO UPDATE SET sealed = excluded.sealed
+INSERT INTO slack_apps (workspace_id, sealed, set_by) VALUES ($1, $2, $3)
+ON CONFLICT (workspace_id) DO UPDATE SET sealed = excluded.sealed, set_by = excluded.set_by
 `
 
-func (q *Queries) SlackAppStore(ctx context.Context, workspaceID string, sealed []byte) error {
-	_, err := q.db.Exec(ctx, slackAppStore, workspaceID, sealed)
+func (q *Queries) SlackAppStore(ctx context.Context, workspaceID string, sealed []byte, setBy string) error {
+	_, err := q.db.Exec(ctx, slackAppStore, workspaceID, sealed, setBy)
 	return err
 }
 

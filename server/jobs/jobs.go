@@ -18,12 +18,15 @@ import (
 )
 
 const (
-	slots       = 32 // jobs at once on a replica
+	slots       = 32 // jobs at once in each queue of a replica
 	jobTimeout  = time.Minute
 	rescueAfter = 2 * jobTimeout // the job of a replica that died runs again after this long
 	keepEnded   = time.Hour
 	restartWait = time.Second
 )
+
+// Outbound is the queue of jobs that wait on other servers, so that a slow one holds up nothing else.
+const Outbound = "outbound"
 
 // Tenant is embedded in the arguments of every job that is queued, so that purging a workspace finds its jobs.
 type Tenant struct {
@@ -48,7 +51,7 @@ type Service struct {
 func New(pool *pgxpool.Pool, log *slog.Logger) *Service {
 	s := &Service{config: river.Config{
 		Logger: slog.New(troubles{log.Handler()}), Workers: river.NewWorkers(),
-		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: slots}},
+		Queues:     map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: slots}, Outbound: {MaxWorkers: slots}},
 		JobTimeout: jobTimeout, RescueStuckJobsAfter: rescueAfter,
 		CompletedJobRetentionPeriod: keepEnded, CancelledJobRetentionPeriod: keepEnded,
 	}}

@@ -20,6 +20,8 @@ const (
 	maxAttempts   = 10  // which the back-off spreads over a day
 	maxDetail     = 300 // bytes
 	recordTimeout = 10 * time.Second
+	// After a call this slow its channel rests for as long again, which lets the calls of others by.
+	slowCall = 3 * time.Second
 )
 
 type deliverJob struct {
@@ -74,25 +76,27 @@ func (s *Service) attempt(ctx context.Context, c channel, d *notifydb.Delivery, 
 	send := map[api.ChannelKind]func(context.Context, channel, message) error{
 		api.ChannelSlack: s.sendSlack, api.ChannelEmail: s.sendMail, api.ChannelPush: s.sendPush, api.ChannelWebhook: s.sendWebhook,
 	}[c.kind()]
+	began := time.Now()
 	failure := send(ctx, c, m)
+	took := time.Since(began)
 	d.Attempts++
 
 	// What has been sent is recorded even if the server is stopping, so that it is not sent again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
-	if failure == nil {
-		return s.mark(ctx, d, api.NotificationSent, "")
-	}
-	q, why, detail := notifydb.New(s.Pool), refusalIn(failure), failure.Error()
+	q, why := notifydb.New(s.Pool), refusalIn(failure)
 	var err error
-	switch {
-	case why.gone:
+	if why.retryAfter > 0 || took > slowCall {
+		err = q.ChannelRest(ctx, max(why.retryAfter, took).Seconds(), c.WorkspaceID, c.ID)
+	}
+	if failure == nil {
+		return errors.Join(err, s.mark(ctx, d, api.NotificationSent, ""))
+	}
+	state, detail := api.NotificationSending, failure.Error()
+	if why.gone {
 		detail += ", so the channel was removed"
 		err = q.ChannelDelete(ctx, c.WorkspaceID, c.ID)
-	case why.retryAfter > 0:
-		err = q.ChannelRest(ctx, why.retryAfter.Seconds(), c.WorkspaceID, c.ID)
 	}
-	state := api.NotificationSending
 	if why.gone || why.final || d.Test || d.Attempts >= maxAttempts {
 		state = api.NotificationFailed
 	}

@@ -15,6 +15,7 @@ import (
 
 const (
 	keepEntries = 200 // ended ones, for each person and for the webhooks
+	tryDays     = 3
 	keepDays    = 30
 	maxTests    = 10 // in a minute
 )
@@ -46,10 +47,10 @@ func entry(d notifydb.Delivery, items []string) api.Notification {
 	}
 }
 
-// Prune bounds the log, and forgets old Slack messages.
+// Prune gives up on what a receiver has put off for days, bounds the log, and forgets old Slack messages.
 func (s *Service) Prune(ctx context.Context) error {
 	q := notifydb.New(s.Pool)
-	return errors.Join(q.DeliveryPrune(ctx, keepEntries, keepDays), q.SlackMessagePrune(ctx, keepDays))
+	return errors.Join(q.DeliveryExpire(ctx, tryDays), q.DeliveryPrune(ctx, keepEntries, keepDays), q.SlackMessagePrune(ctx, keepDays))
 }
 
 // Test sends a test to a channel at once, and says how that went.

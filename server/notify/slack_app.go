@@ -47,7 +47,7 @@ func (s *Service) SetSlackApp(ctx context.Context, who auth.Principal, in api.Sl
 		return err
 	}
 	return s.commit(ctx, who, func(ctx context.Context, b *ledger.Batch) error {
-		return errors.Join(notifydb.New(b.DB).SlackAppStore(ctx, b.WorkspaceID, sealed), audit.Record(ctx, b.DB, who, "slack.update", ""))
+		return errors.Join(notifydb.New(b.DB).SlackAppStore(ctx, b.WorkspaceID, sealed, who.PersonID), audit.Record(ctx, b.DB, who, "slack.update", ""))
 	})
 }
 

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
-	"github.com/intray/intray/server/permission"
 )
 
 // maxLabel is about the most characters that Slack shows of a button.
@@ -49,7 +49,7 @@ func link(url, text string) slack.RichTextElement {
 }
 
 // draw shows a message's rows as they are now, with the buttons that its reader may press.
-func (m message) draw(reader auth.Principal) drawing {
+func (s *Service) draw(ctx context.Context, c channel, m message) (drawing, error) {
 	d := drawing{Text: m.headline()}
 	if m.rows == nil {
 		d.Blocks = append(d.Blocks, slack.NewRichTextBlock("words", line(m.words)))
@@ -63,7 +63,11 @@ func (m message) draw(reader auth.Principal) drawing {
 		} else if it.Summary != "" {
 			lines = append(lines, line(it.Summary))
 		}
-		notes, buttons := choices(it, reader)
+		barred := s.mayPress(ctx, c, it)
+		if barred != nil && !api.Final(barred) {
+			return d, barred
+		}
+		notes, buttons := choices(it, c, barred)
 		for _, note := range notes {
 			lines = append(lines, line(note))
 		}
@@ -74,23 +78,23 @@ func (m message) draw(reader auth.Principal) drawing {
 	if m.more > 0 {
 		d.Blocks = append(d.Blocks, slack.NewRichTextBlock("more", link(m.home, fmt.Sprintf("And %d more", m.more))))
 	}
-	return d
+	return d, nil
 }
 
 // choices gives a row's buttons and what must be said beside them, or what has become of the row.
-func choices(it *item.Item, reader auth.Principal) (notes []string, buttons []slack.BlockElement) {
-	row := it.Row()
+func choices(it *item.Item, c channel, barred error) (notes []string, buttons []slack.BlockElement) {
+	row, reader := it.Row(), c.principal()
 	switch {
 	case row.Offer == nil:
 		return outcome(it), nil
 	case !access.May(reader, access.Decide), row.Decider != "" && row.Decider != reader.PersonID:
 		return nil, nil
-	case row.Permission != nil && row.Permission.Clipped:
-		return []string{"This is too long to show whole. Open it to decide."}, nil
+	case barred != nil:
+		return []string{barred.Error()}, nil
 	}
 	for i, option := range row.Offer.Options {
 		pick := api.NewAnswer{Offer: row.Offer.ID, Option: i + 1}
-		if permission.MayAnswer(reader, it, pick) != nil {
+		if c.mayPick(it, pick) != nil {
 			continue
 		}
 		text := fmt.Sprintf("%d. %s", pick.Option, auth.Tidy(option.Text))

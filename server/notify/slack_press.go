@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/notifydb"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/ledger"
 )
 
 const (
@@ -98,6 +100,13 @@ func (s *Service) answer(ctx context.Context, workspaceID string, p press) error
 	_, unread := fmt.Sscan(p.Actions[0].Value, &id, &pick.Offer, &pick.Option)
 	if err != nil || unread != nil || c.Address != p.User.ID || !slices.Contains(posted.Items, id) {
 		return stale
+	}
+	it, _, err := ledger.State(ctx, s.Pool, workspaceID, id)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.mayPress(ctx, c, it), c.mayPick(it, pick)); err != nil {
+		return err
 	}
 	_, err = s.Inbox.Answer(ctx, c.principal(), id, pick)
 	return err

@@ -42,7 +42,10 @@ func (s *Service) sendSlack(ctx context.Context, c channel, m message) error {
 	if err != nil {
 		return err
 	}
-	drawn := m.draw(c.principal())
+	drawn, err := s.draw(ctx, c, m)
+	if err != nil {
+		return err
+	}
 	chat, ts, err := s.slack(app).PostMessageContext(ctx, c.Address, drawn.options()...)
 	if err != nil || m.rows == nil {
 		return slackRefusal(err)
@@ -103,7 +106,7 @@ type redrawJob struct {
 func (redrawJob) Kind() string { return "notify.redraw" }
 
 func (s *Service) queueRedraw(b *ledger.Batch, chat, ts string) {
-	s.Jobs.Queue(b, redrawJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, chat, ts}, &river.InsertOpts{MaxAttempts: maxAttempts})
+	s.Jobs.Queue(b, redrawJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, chat, ts}, &river.InsertOpts{Queue: jobs.Outbound, MaxAttempts: maxAttempts})
 }
 
 // redraw makes a message show its rows as they are. After an update it looks again, in case a later redraw overtook it.
@@ -128,9 +131,9 @@ func (s *Service) redraw(ctx context.Context, job *river.Job[redrawJob]) error {
 			}
 			m.rows = append(m.rows, it)
 		}
-		drawn := m.draw(c.principal())
-		if bytes.Equal(drawn.hash(), posted.Drawn) {
-			return nil
+		drawn, drawing := s.draw(ctx, c, m)
+		if drawing != nil || bytes.Equal(drawn.hash(), posted.Drawn) {
+			return drawing
 		}
 		posted.Drawn = drawn.hash()
 		if _, _, _, err = s.slack(app).UpdateMessageContext(ctx, at.Chat, at.TS, drawn.options()...); err == nil {

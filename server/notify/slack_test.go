@@ -15,8 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/notify"
+	"github.com/intray/intray/server/servertest"
 )
 
 var app = api.SlackApp{BotToken: "xoxb-made-up", SigningSecret: "a-made-up-signing-secret"}
@@ -235,4 +237,43 @@ func TestAPermissionRequestShowsItsWholeActionOrHasNoButtons(t *testing.T) {
 	sent = s.next("chat.postMessage")
 	assert.Contains(t, sent.words, "too long to show whole")
 	assert.Empty(t, sent.buttons)
+}
+
+func TestOnlyWhoeverEnteredTheAppsSecretsDecidesForTheirOwnMachineInSlack(t *testing.T) {
+	t.Parallel()
+	s, ctx := startSlack(t), t.Context()
+	s.link(s.member, "UMEMBER")
+	// told gives the message about a row, once its buttons would work.
+	told := func() slackMessage {
+		defer s.settled(s.member)
+		return s.next("chat.postMessage")
+	}
+	// refusesYes presses a button that the message doesn't have.
+	refusesYes := func(m slackMessage) {
+		assert.Contains(t, m.words, "your own machine")
+		require.Empty(t, m.buttons)
+		it := must(s.member.Get(ctx, s.log(s.member)[0].Items[0]))
+		require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `[{"value": "%s %s 1"}]`, it.ID, it.Offer.ID), &m.buttons))
+		assert.Contains(t, s.refused(m, "UMEMBER"), "your own machine")
+		assert.Empty(t, must(s.member.Answers(ctx, it.ID, api.AnswerQuery{})))
+	}
+	member := must(auth.Enrol(ctx, s.Pool, "member@example.com", servertest.Workspace, auth.RoleMember))
+	laptop := s.Client(must(auth.Issue(ctx, s.Pool, auth.Grant{Member: member, Kind: auth.KindWorker, Name: "laptop"})).Secret)
+
+	must(s.member.File(ctx, api.NewItem{Title: "Tidy up"}))
+	claim := must(laptop.Claim(ctx, api.ClaimRequest{}))
+	must(laptop.Permit(ctx, claim.ID, api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: "make clean"}}))
+	refusesYes(told())
+	must(s.agent.File(ctx, api.NewItem{Kind: api.KindTask, Title: "A yes would make them its sponsor"}))
+	refusesYes(told())
+	s.ask("Which region?", api.Option{Text: "North"})
+	assert.Len(t, told().buttons, 1, "a pick that runs nothing")
+
+	require.NoError(t, s.Owner.RemoveSlackApp(ctx))
+	must(s.Pool.Exec(ctx, "UPDATE members SET role = 'admin' WHERE role = 'member'"))
+	admin := s.Person("member@example.com", servertest.Workspace, auth.RoleAdmin)
+	require.NoError(t, admin.SetSlackApp(ctx, app))
+	s.link(admin, "UMEMBER")
+	must(laptop.Permit(ctx, claim.ID, api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: "make all"}}))
+	assert.Len(t, told().buttons, 2)
 }

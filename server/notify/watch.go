@@ -23,7 +23,7 @@ const (
 	mentioned = "mentioned"
 )
 
-// webhookPriority puts a flood of calls to a slow receiver behind all other jobs.
+// webhookPriority puts a flood of calls to a slow receiver behind people's notifications.
 const webhookPriority = river.PriorityDefault + 1
 
 // arrival is a row's coming into one person's inbox, or the team's.
@@ -117,7 +117,8 @@ func (s *Service) announce(ctx context.Context, b *ledger.Batch, news []arrival)
 	for _, delivery := range opened {
 		rows, isNew := fresh[delivery.ID]
 		if isNew {
-			s.Jobs.Queue(b, deliverJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, delivery.ID}, &river.InsertOpts{Priority: priority[delivery.ChannelID]})
+			options := &river.InsertOpts{Queue: jobs.Outbound, Priority: priority[delivery.ChannelID]}
+			s.Jobs.Queue(b, deliverJob{jobs.Tenant{WorkspaceID: b.WorkspaceID}, delivery.ID}, options)
 		} else {
 			rows = gathered[delivery.ChannelID]
 		}

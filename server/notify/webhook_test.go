@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/jobs"
 	"github.com/intray/intray/server/notify"
 	"github.com/intray/intray/server/servertest"
 )
@@ -90,9 +92,9 @@ func TestWithoutTheOperatorsLeaveLoopbackIsNotCalled(t *testing.T) {
 	server, r, ctx := servertest.Start(t, servertest.Options{}), receive(t, created), t.Context()
 	s := scene{Server: server, t: t, agent: server.Agent()}
 	s.ask("Is anybody told?")
-	var jobs int
-	require.NoError(t, s.Pool.QueryRow(ctx, "SELECT count(*) FROM river_job WHERE kind = 'notify.deliver'").Scan(&jobs))
-	assert.Zero(t, jobs)
+	var queued int
+	require.NoError(t, s.Pool.QueryRow(ctx, "SELECT count(*) FROM river_job WHERE kind = 'notify.deliver'").Scan(&queued))
+	assert.Zero(t, queued)
 
 	_, err := s.Owner.AddChannel(ctx, api.NewChannel{Kind: api.ChannelWebhook, URL: r.url})
 	assert.ErrorContains(t, err, "--allow-outbound")
@@ -114,4 +116,41 @@ func TestWithoutTheOperatorsLeaveLoopbackIsNotCalled(t *testing.T) {
 	var kept int
 	require.NoError(t, s.Pool.QueryRow(ctx, "SELECT count(*) FROM deliveries").Scan(&kept))
 	assert.Equal(t, 200, kept)
+}
+
+func TestASlowReceiverHoldsUpNoOtherWorkAndItsBacklogEnds(t *testing.T) {
+	t.Parallel()
+	s, ctx := start(t, notify.Config{}), t.Context()
+	r := receive(t, func(w http.ResponseWriter, c call) {
+		time.Sleep(retryAfter + time.Second/10)
+		created(w, c)
+	})
+	must(s.Owner.AddChannel(ctx, api.NewChannel{Kind: api.ChannelWebhook, URL: r.url}))
+	s.ask("Slow?")
+	require.Equal(t, api.NotificationSent, s.settled(s.Owner).State)
+	var (
+		queue  string
+		rested bool
+	)
+	const query = "SELECT queue, resume_at > channels.created_at FROM river_job, channels WHERE river_job.kind = 'notify.deliver'"
+	require.NoError(t, s.Pool.QueryRow(ctx, query).Scan(&queue, &rested))
+	assert.Equal(t, jobs.Outbound, queue)
+	assert.True(t, rested)
+
+	must(s.Pool.Exec(ctx, "UPDATE channels SET resume_at = now() + interval '1 day'"))
+	s.ask("Put off for ever?")
+	must(s.Pool.Exec(ctx, "UPDATE deliveries SET created_at = created_at - interval '4 days'"))
+	require.NoError(t, s.Notify.Prune(ctx))
+	assert.Equal(t, api.NotificationFailed, s.log(s.Owner)[0].State)
+}
+
+func TestAWebhookIsToldOfARowThatWasAnsweredFirst(t *testing.T) {
+	t.Parallel()
+	s, r, ctx := start(t, notify.Config{}), receive(t, created), t.Context()
+	hook := must(s.Owner.AddChannel(ctx, api.NewChannel{Kind: api.ChannelWebhook, URL: r.url}))
+	r.statuses <- http.StatusTooManyRequests
+	ask := s.ask("Answered before the retry?")
+	must(s.Owner.Answer(ctx, ask.ID, api.NewAnswer{Text: "Yes."}))
+	require.Equal(t, api.NotificationSent, s.settled(s.Owner).State)
+	assert.Equal(t, ask.ID, verified(t, next(t, r.calls), hook.Secret).Data.Item.ID)
 }
