@@ -44,6 +44,9 @@ func Mount(srv *server.Server) {
 	s.addThreadPages()
 	s.addReviewPages()
 	s.addFleetPages()
+	s.addAutomationPages()
+	s.addWebhookPages()
+	s.addNotificationPages()
 }
 
 func (s site) get(path string, handle echo.HandlerFunc) {

@@ -3,8 +3,3 @@
 //   sqlc v1.31.1
 
 package streamdb
-
-type Head struct {
-	WorkspaceID string
-	Seq         int64
-}

@@ -46,15 +46,20 @@ const headList = `-- name: HeadList :many
 SELECT workspace_id, seq FROM heads WHERE workspace_id = ANY($1::text[])
 `
 
-func (q *Queries) HeadList(ctx context.Context, workspaceIds []string) ([]Head, error) {
+type HeadListRow struct {
+	WorkspaceID string
+	Seq         int64
+}
+
+func (q *Queries) HeadList(ctx context.Context, workspaceIds []string) ([]HeadListRow, error) {
 	rows, err := q.db.Query(ctx, headList, workspaceIds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Head
+	var items []HeadListRow
 	for rows.Next() {
-		var i Head
+		var i HeadListRow
 		if err := rows.Scan(&i.WorkspaceID, &i.Seq); err != nil {
 			return nil, err
 		}

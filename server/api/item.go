@@ -97,6 +97,8 @@ type Row struct {
 	NotBefore  time.Time   `json:"not_before,omitzero" doc:"When the task will start."`
 	Decider    string      `json:"decider,omitempty" doc:"The id of the only person who may pick, if it is their machine that would run it."`
 	Permission *Permission `json:"permission,omitempty" doc:"Set if the item is a permission request."`
+	Steps      []string    `json:"steps,omitempty" doc:"The steps of a workflow's run."`
+	Step       *RunStep    `json:"step,omitempty" doc:"Set if the item is a step of a workflow's run, which is its parent."`
 
 	Merging string       `json:"merging,omitempty" doc:"The commit that the task's live session is to land."`
 	Merged  string       `json:"merged,omitempty" doc:"The commit with which its work last landed."`
@@ -104,6 +106,15 @@ type Row struct {
 	Preview *Preview     `json:"preview,omitempty"`
 	TakenBy string       `json:"taken_by,omitempty" doc:"The id of the person who has taken the task over."`
 	Marks
+}
+
+// RunStep is an item's place in a workflow's run.
+type RunStep struct {
+	Name    string   `json:"name"`
+	Needs   []string `json:"needs,omitempty" doc:"The ids of the steps before it."`
+	Skipped bool     `json:"skipped,omitempty" doc:"A gate chose another branch."`
+	Closed  bool     `json:"closed,omitempty" doc:"A person closed it, or cancelled its run."`
+	Choice  string   `json:"choice,omitempty" doc:"The option picked, at a gate."`
 }
 
 // Setup is how a task is run, beyond its runtime.

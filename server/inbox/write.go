@@ -37,6 +37,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 				project.Require(ctx, b, value(in.Project)),
 				requireMember(ctx, b, value(in.Owner)),
 				loadAncestors(ctx, b, value(in.Parent)),
+				loadAgents(ctx, b, id, in.Agent),
 				loadWaits(ctx, b, value(in.After)),
 				loadPeople(ctx, b, who, id),
 			)

@@ -38,6 +38,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 			Now: head.Now.UTC(), Seq: head.Seq, NewID: db.NewID,
 			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
 			Checkpoints: map[string]string{},
+			Agents:      map[string]api.Agent{},
 		},
 		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
 		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},
@@ -53,6 +54,13 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		return nil, err
 	}
 	replies.store(b)
+	if len(b.Events) > 0 && head.Watched {
+		for _, watch := range l.watchers {
+			if err := watch(ctx, b); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if len(b.Events) == 0 && len(b.effects) == 0 {
 		return nil, nil
 	}
