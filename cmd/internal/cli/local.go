@@ -43,12 +43,11 @@ func (l local) announce(ctx context.Context, publicURL string) (io.Closer, error
 
 // runWorker runs the local worker until ctx ends. If the server refuses it, as
 // when its token is revoked, the server carries on without it.
-func (l local) runWorker(ctx context.Context, flags agentFlags) error {
+func (l local) runWorker(ctx context.Context, config worker.Config) error {
 	token, err := l.workerToken(context.WithoutCancel(ctx))
 	if err != nil {
 		return fmt.Errorf("keep the local worker's token: %w", err)
 	}
-	config := flags.config(l.dir, localWorkerDir, l.log)
 	config.URL, config.Workspace, config.Token = l.url, l.owner.Workspace, token
 	config.AllowLocalRepos = true
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/cmd/internal/worker"
 	"github.com/intray/intray/db/private"
 	"github.com/intray/intray/server"
 )
@@ -87,6 +88,15 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 	return err
 }
 
+// workerConfig sets up the local worker, whose agents must not read the server's key.
+func (c *serveCommand) workerConfig(dataDir string, log *slog.Logger) worker.Config {
+	config := c.Agents.config(dataDir, localWorkerDir, log)
+	if file := c.Webhooks.SecretKeyFile; file != "" {
+		config.Hide = append(config.Hide, file)
+	}
+	return config
+}
+
 // supervise runs the parts until ctx ends or one fails. The local worker stops
 // first, while there is still a server to release its sessions to.
 func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listener net.Listener, here local) error {
@@ -95,7 +105,7 @@ func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listen
 	parts.Go(func() error {
 		defer stopServing()
 		if here.postgres != nil && !c.NoWorker && c.Admission.OIDC.Issuer == "" {
-			if err := here.runWorker(ctx, c.Agents); err != nil {
+			if err := here.runWorker(ctx, c.workerConfig(here.dir, here.log)); err != nil {
 				return err
 			}
 		}
