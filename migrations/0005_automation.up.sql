@@ -1,3 +1,11 @@
+-- Who made the last agent of each name that has been removed.
+CREATE TABLE removed_agents (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name         text COLLATE "C" NOT NULL,
+    creator      text COLLATE "C" NOT NULL,
+    PRIMARY KEY (workspace_id, name)
+);
+
 CREATE TABLE workflows (
     workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
     name         text COLLATE "C" NOT NULL,

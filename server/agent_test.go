@@ -78,3 +78,17 @@ func TestOnlyItsMakerOrAnAdminChangesAnAgentAndItsTriggersGoWithIt(t *testing.T)
 	assert.Equal(t, api.LaneWorking, w.get(task.ID).Lane)
 	assert.Subset(t, w.audited(), []string{"agent.create triage", "agent.update triage", "agent.remove triage"})
 }
+
+func TestARemovedAgentsNameStaysWithItsMaker(t *testing.T) {
+	t.Parallel()
+	w, ctx := start(t), t.Context()
+	maker, other := w.teammate(), w.Person("other@example.com", servertest.Workspace, auth.RoleMember)
+	for _, c := range []*api.Client{maker, maker, w.Owner} {
+		w.addAgent(c, api.Agent{Name: "triage"})
+		require.NoError(t, c.RemoveAgent(ctx, "triage"))
+		_, err := other.CreateAgent(ctx, api.Agent{Name: "triage", Instructions: "For whatever still names it."})
+		refused(t, err, http.StatusConflict, "removed agent")
+	}
+	_, err := maker.CreateAgent(ctx, api.Agent{Name: "triage"})
+	refused(t, err, http.StatusConflict, "removed agent")
+}

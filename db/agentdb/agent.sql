@@ -15,7 +15,15 @@ SELECT name, instructions, runtime, model, effort, labels, timeout, creator FROM
 SELECT count(*) FROM agents WHERE workspace_id = @workspace_id;
 
 -- name: AgentDelete :exec
-DELETE FROM agents WHERE workspace_id = @workspace_id AND name = @name;
+WITH gone AS (DELETE FROM agents a WHERE a.workspace_id = @workspace_id AND a.name = @name RETURNING a.workspace_id, a.name, a.creator)
+INSERT INTO removed_agents (workspace_id, name, creator) SELECT * FROM gone
+ON CONFLICT (workspace_id, name) DO UPDATE SET creator = excluded.creator;
+
+-- Who made the agent of a name or, failing that, the last one that had it.
+-- name: AgentLastCreator :one
+SELECT coalesce(
+    (SELECT a.creator FROM agents a WHERE a.workspace_id = @workspace_id AND a.name = @name),
+    (SELECT r.creator FROM removed_agents r WHERE r.workspace_id = @workspace_id AND r.name = @name), '')::text;
 
 -- name: AgentNames :many
 SELECT name FROM agents WHERE workspace_id = @workspace_id ORDER BY name;

@@ -21,7 +21,9 @@ func (q *Queries) AgentCount(ctx context.Context, workspaceID string) (int64, er
 }
 
 const agentDelete = `-- name: AgentDelete :exec
-DELETE FROM agents WHERE workspace_id = $1 AND name = $2
+WITH gone AS (DELETE FROM agents a WHERE a.workspace_id = $1 AND a.name = $2 RETURNING a.workspace_id, a.name, a.creator)
+INSERT INTO removed_agents (workspace_id, name, creator) SELECT workspace_id, name, creator FROM gone
+ON CONFLICT (workspace_id, name) DO UPDATE SET creator = excluded.creator
 `
 
 func (q *Queries) AgentDelete(ctx context.Context, workspaceID string, name string) error {
@@ -58,6 +60,20 @@ func (q *Queries) AgentGet(ctx context.Context, workspaceID string, name string)
 		&i.Creator,
 	)
 	return i, err
+}
+
+const agentLastCreator = `-- name: AgentLastCreator :one
+SELECT coalesce(
+    (SELECT a.creator FROM agents a WHERE a.workspace_id = $1 AND a.name = $2),
+    (SELECT r.creator FROM removed_agents r WHERE r.workspace_id = $1 AND r.name = $2), '')::text
+`
+
+// Who made the agent of a name or, failing that, the last one that had it.
+func (q *Queries) AgentLastCreator(ctx context.Context, workspaceID string, name string) (string, error) {
+	row := q.db.QueryRow(ctx, agentLastCreator, workspaceID, name)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const agentList = `-- name: AgentList :many

@@ -18,23 +18,32 @@ const (
 	maxTimeout = 7 * 24 * 60 * 60 // seconds
 )
 
-// Create adds an agent.
+// Create adds an agent. Tasks and workflows may still name a removed one, and run
+// on other people's machines, so only those who could change it may reuse its name.
 func (s *Service) Create(ctx context.Context, who auth.Principal, in api.Agent) (api.Agent, error) {
 	if err := access.Check(who, access.Decide); err != nil {
 		return api.Agent{}, err
 	}
 	in.Creator = who.PersonID
-	var count int64
+	var (
+		count       int64
+		lastCreator string
+	)
 	return ledger.Do(ctx, s.Ledger, who, ledger.Command[api.Agent]{
 		Size: len(in.Instructions),
 		Prepare: func(ctx context.Context, b *ledger.Batch) (err error) {
-			count, err = agentdb.New(b.DB).AgentCount(ctx, b.WorkspaceID)
+			q := agentdb.New(b.DB)
+			if count, err = q.AgentCount(ctx, b.WorkspaceID); err == nil && auth.IsSlug(in.Name) {
+				lastCreator, err = q.AgentLastCreator(ctx, b.WorkspaceID, in.Name)
+			}
 			return cmp.Or(err, Load(ctx, b, in.Name))
 		},
 		Decide: func(b *ledger.Batch) (api.Agent, error) {
 			switch {
 			case b.Agents[in.Name].Name != "":
 				return in, api.Conflict("There is an agent named %s already. Choose another name, or change that one.", in.Name)
+			case lastCreator != "" && access.CheckMaker(who, lastCreator) != nil:
+				return in, api.Conflict("%s is the name of somebody else's removed agent. Choose another, or ask an admin to add it.", in.Name)
 			case count >= maxAgents:
 				return in, api.Invalid("This workspace has %d agents, which is the limit.", maxAgents)
 			}
