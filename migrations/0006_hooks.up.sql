@@ -30,9 +30,11 @@ CREATE TABLE hooks (
 CREATE INDEX hooks_workspace ON hooks (workspace_id);
 
 -- Roles change in several ways, and a sponsorship must not come back with a later promotion.
+-- It also ends when the hook's maker leaves, who may still know its secret.
 CREATE FUNCTION end_hook_sponsorships() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE hooks SET sponsor = NULL, workflow = NULL WHERE workspace_id = OLD.workspace_id AND sponsor = OLD.person_id;
+    UPDATE hooks SET sponsor = NULL, workflow = NULL WHERE workspace_id = OLD.workspace_id
+        AND (sponsor = OLD.person_id OR creator = OLD.person_id AND TG_OP = 'DELETE');
     RETURN NULL;
 END $$;
 CREATE TRIGGER hook_sponsor_demoted AFTER UPDATE OF role ON members FOR EACH ROW
@@ -52,7 +54,7 @@ CREATE TABLE hook_deliveries (
     item_id      text COLLATE "C" NOT NULL,
     size         integer NOT NULL,
     replay       boolean NOT NULL,
-    receipt      bytea, -- a hash of the sender's id for it
+    receipts     bytea[], -- hashes by which a duplicate is known
     content_type text NOT NULL,
     payload      bytea NOT NULL, -- shorter than size if it was too large to keep
     PRIMARY KEY (hook_id, n)

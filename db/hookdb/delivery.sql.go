@@ -11,7 +11,7 @@ import (
 )
 
 const deliveryGet = `-- name: DeliveryGet :one
-SELECT workspace_id, hook_id, n, id, at, event, outcome, detail, item_id, size, replay, receipt, content_type, payload FROM hook_deliveries WHERE workspace_id = $1 AND hook_id = $2 AND (id = $3 OR $3 = '') ORDER BY n DESC LIMIT 1
+SELECT workspace_id, hook_id, n, id, at, event, outcome, detail, item_id, size, replay, receipts, content_type, payload FROM hook_deliveries WHERE workspace_id = $1 AND hook_id = $2 AND (id = $3 OR $3 = '') ORDER BY n DESC LIMIT 1
 `
 
 // With no id, the latest.
@@ -30,7 +30,7 @@ func (q *Queries) DeliveryGet(ctx context.Context, workspaceID string, hookID st
 		&i.ItemID,
 		&i.Size,
 		&i.Replay,
-		&i.Receipt,
+		&i.Receipts,
 		&i.ContentType,
 		&i.Payload,
 	)
@@ -38,7 +38,7 @@ func (q *Queries) DeliveryGet(ctx context.Context, workspaceID string, hookID st
 }
 
 const deliveryInsert = `-- name: DeliveryInsert :exec
-INSERT INTO hook_deliveries (workspace_id, hook_id, id, at, event, outcome, detail, item_id, size, replay, receipt, content_type, payload)
+INSERT INTO hook_deliveries (workspace_id, hook_id, id, at, event, outcome, detail, item_id, size, replay, receipts, content_type, payload)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, coalesce($13::bytea, ''))
 `
 
@@ -53,7 +53,7 @@ type DeliveryInsertParams struct {
 	ItemID      string
 	Size        int
 	Replay      bool
-	Receipt     []byte
+	Receipts    [][]byte
 	ContentType string
 	Payload     []byte
 }
@@ -70,7 +70,7 @@ func (q *Queries) DeliveryInsert(ctx context.Context, arg DeliveryInsertParams) 
 		arg.ItemID,
 		arg.Size,
 		arg.Replay,
-		arg.Receipt,
+		arg.Receipts,
 		arg.ContentType,
 		arg.Payload,
 	)
@@ -144,14 +144,14 @@ func (q *Queries) ReceiptGet(ctx context.Context, workspaceID string, hookID str
 }
 
 const receiptInsert = `-- name: ReceiptInsert :exec
-INSERT INTO hook_receipts (workspace_id, hook_id, receipt, item_id, at) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO hook_receipts (workspace_id, hook_id, receipt, item_id, at) VALUES ($1, $2, unnest($3::bytea[]), $4, $5)
 ON CONFLICT DO NOTHING
 `
 
 type ReceiptInsertParams struct {
 	WorkspaceID string
 	HookID      string
-	Receipt     []byte
+	Receipts    [][]byte
 	ItemID      string
 	At          time.Time
 }
@@ -160,7 +160,7 @@ func (q *Queries) ReceiptInsert(ctx context.Context, arg ReceiptInsertParams) er
 	_, err := q.db.Exec(ctx, receiptInsert,
 		arg.WorkspaceID,
 		arg.HookID,
-		arg.Receipt,
+		arg.Receipts,
 		arg.ItemID,
 		arg.At,
 	)

@@ -41,7 +41,7 @@ type HookDelivery struct {
 	ItemID      string
 	Size        int
 	Replay      bool
-	Receipt     []byte
+	Receipts    [][]byte
 	ContentType string
 	Payload     []byte
 }

@@ -51,6 +51,12 @@ func TestADeliveryIsTakenOnceOnAnyReplicaAndOnlyIfSigned(t *testing.T) {
 
 	must(s.Owner.Answer(t.Context(), row.ID, api.NewAnswer{Offer: row.Offer.ID, Option: 2}))
 	assert.Equal(t, api.DeliveryDuplicate, s.github(s.elsewhere(h), "issues", "d1", opened).Outcome)
+	assert.Equal(t, api.DeliveryDuplicate, s.github(h, "issues", "another id", opened).Outcome, "the signature doesn't cover the id")
+	assert.Equal(t, api.DeliveryDuplicate, s.github(h, "issues", "", opened).Outcome)
+	assert.Equal(t, api.DeliveryDuplicate, s.github(h, "issues", "d1", opened+"\n").Outcome)
+	var receipts int
+	require.NoError(t, s.Pool.QueryRow(t.Context(), "SELECT count(*) FROM hook_receipts").Scan(&receipts))
+	assert.Equal(t, 2, receipts, "no allowance bounds duplicates, so they add none")
 	assert.Equal(t, api.DeliveryIgnored, s.github(h, "issues", "d2", issue("edited", 1, "Please.")).Outcome, "a declined issue stays declined")
 	assert.Len(t, s.rows(), 1)
 }
@@ -119,7 +125,12 @@ func TestABodyIsClippedUpToTheLimitAndRefusedBeyondIt(t *testing.T) {
 	_, err := s.Owner.ReplayDelivery(t.Context(), h.ID, got.ID)
 	assert.Equal(t, http.StatusConflict, api.StatusOf(err))
 
-	assert.Equal(t, http.StatusRequestEntityTooLarge, s.bearer(h, body+"x").status)
+	// This body is announced and never sent, since a client that is still writing may miss the reply.
+	unsent, sender := io.Pipe()
+	defer sender.Close()
+	announced := must(http.NewRequestWithContext(t.Context(), http.MethodPost, h.URL, unsent))
+	announced.ContentLength = api.MaxDelivery + 1
+	assert.Equal(t, http.StatusRequestEntityTooLarge, s.send(announced).status)
 	ofUnknownLength := io.MultiReader(strings.NewReader(body), strings.NewReader("x"))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, s.post(h, ofUnknownLength).status)
 }

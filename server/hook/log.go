@@ -30,20 +30,22 @@ func (d *delivery) record(b *ledger.Batch, entry *api.HookDelivery) {
 	row := hookdb.DeliveryInsertParams{
 		WorkspaceID: b.WorkspaceID, HookID: d.hookID, ID: entry.ID, At: entry.At, Event: entry.Event, Outcome: string(entry.Outcome),
 		Detail: entry.Detail, ItemID: entry.Item, Size: entry.Size, Replay: d.replay,
-		Receipt: d.receipt, ContentType: d.contentType, Payload: d.body[:min(len(d.body), maxKept)],
+		Receipts: d.receipts, ContentType: d.contentType, Payload: d.body[:min(len(d.body), maxKept)],
 	}
 	d.hook.allowance.store(b, d.hookID)
 	b.Effect(func(ctx context.Context) error {
 		return cmp.Or(q.DeliveryInsert(ctx, row), q.DeliveryTrim(ctx, b.WorkspaceID, d.hookID, logLength))
 	})
-	if d.receipt == nil || entry.Item == "" {
+	if d.receipts == nil || entry.Item == "" || entry.Outcome == api.DeliveryDuplicate {
 		return
 	}
-	*d.reached = entry.Item
+	for _, reached := range d.reached {
+		*reached = entry.Item
+	}
 	b.Effect(func(ctx context.Context) error {
 		return cmp.Or(
 			q.ReceiptTrim(ctx, b.WorkspaceID, d.hookID, b.Now.Add(-keepReceipts)),
-			q.ReceiptInsert(ctx, hookdb.ReceiptInsertParams{WorkspaceID: b.WorkspaceID, HookID: d.hookID, Receipt: d.receipt, ItemID: row.ItemID, At: b.Now}),
+			q.ReceiptInsert(ctx, hookdb.ReceiptInsertParams{WorkspaceID: b.WorkspaceID, HookID: d.hookID, Receipts: d.receipts, ItemID: row.ItemID, At: b.Now}),
 		)
 	})
 }
@@ -103,7 +105,7 @@ func (s *Service) Replay(ctx context.Context, who auth.Principal, id, deliveryID
 	if err := cmp.Or(err, MayChange(who, h.Hook)); err != nil {
 		return api.HookDelivery{}, err
 	}
-	d := &delivery{hookID: id, contentType: row.ContentType, body: row.Payload, receipt: row.Receipt, replay: true}
+	d := &delivery{hookID: id, contentType: row.ContentType, body: row.Payload, receipts: row.Receipts, replay: true}
 	if d.draft, err = h.redraft(row); err != nil {
 		return api.HookDelivery{}, err
 	}

@@ -1,7 +1,10 @@
 package hook_test
 
 import (
+	"io"
 	"net/http"
+	"net/http/httptrace"
+	"net/textproto"
 	"strings"
 	"testing"
 
@@ -57,6 +60,38 @@ func TestOnlyAnAdminsHookStartsWork(t *testing.T) {
 	must(member.PatchHook(ctx, h.ID, api.HookPatch{Agent: new("triage")}))
 	require.NoError(t, member.RemoveAgent(ctx, "triage"))
 	assert.Equal(t, http.StatusNotFound, s.bearer(h, "Gone with its agent").status)
+}
+
+func TestAHookStartsNothingOnceItsMakerHasLeft(t *testing.T) {
+	s, ctx := newScene(t), t.Context()
+	maker := s.Person("member@example.com", servertest.Workspace, auth.RoleMember)
+	h := must(maker.CreateHook(ctx, api.NewHook{Name: "Mine"}))
+	must(s.Owner.PatchHook(ctx, h.ID, api.HookPatch{Start: new(true)}))
+	assert.Equal(t, api.LaneWorking, s.item(s.bearer(h, "Started").Item).Lane)
+
+	require.NoError(t, s.Owner.RemoveMember(ctx, h.Creator))
+	assert.Equal(t, api.LaneInbox, s.item(s.bearer(h, "They still know the secret").Item).Lane)
+	must(s.Owner.PatchHook(ctx, h.ID, api.HookPatch{Start: new(true)}))
+	assert.Equal(t, api.LaneWorking, s.item(s.bearer(h, "Started again").Item).Lane)
+}
+
+func TestRotatingRefusesADeliveryThatIsStillArriving(t *testing.T) {
+	s := newScene(t)
+	h := s.hook("generic", api.HookRules{})
+	body, sender := io.Pipe()
+	// The server asks for the body once it has read the hook.
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got1xxResponse: func(int, textproto.MIMEHeader) error {
+		go func() {
+			_, err := s.Owner.RotateHook(t.Context(), h.ID, api.HookSecret{})
+			_, _ = io.WriteString(sender, "Late")
+			sender.CloseWithError(err)
+		}()
+		return nil
+	}})
+	request := must(http.NewRequestWithContext(ctx, http.MethodPost, h.URL, body))
+	request.Header = http.Header{"Authorization": {"Bearer " + h.Secret}, "Expect": {"100-continue"}}
+	assert.Equal(t, http.StatusUnauthorized, s.send(request).status)
+	assert.Empty(t, s.rows())
 }
 
 func TestASecretIsShownOnceAndKeptSealed(t *testing.T) {

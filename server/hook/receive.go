@@ -3,7 +3,6 @@ package hook
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"math"
@@ -28,7 +27,10 @@ const (
 	bodyTimeout    = time.Minute
 )
 
-var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge, "The body is over the limit of %d MiB. Send less.", api.MaxDelivery>>20)
+var (
+	errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge, "The body is over the limit of %d MiB. Send less.", api.MaxDelivery>>20)
+	errUnsigned = api.Refuse(http.StatusUnauthorized, "The delivery's signature is missing, wrong or too old. Give the sender this hook's present secret.")
+)
 
 // receive takes a delivery. Until it is verified, nothing is written.
 func (s *Service) receive(c echo.Context) error {
@@ -49,7 +51,7 @@ func (s *Service) receive(c echo.Context) error {
 	}
 	return s.withBody(c, func(body []byte) error {
 		if !h.source.Verify(r.Header, body, secret) {
-			return api.Refuse(http.StatusUnauthorized, "The delivery's signature is missing, wrong or too old. Give the sender this hook's present secret.")
+			return errUnsigned
 		}
 		if h.archived {
 			return api.Refuse(http.StatusLocked, "This hook's workspace is archived, so it takes no deliveries. An owner can restore it.")
@@ -60,13 +62,12 @@ func (s *Service) receive(c echo.Context) error {
 
 func (s *Service) accept(c echo.Context, h hook, body []byte) error {
 	r := c.Request()
-	d := &delivery{hookID: h.ID, contentType: source.Line(r.Header.Get(echo.HeaderContentType), api.MaxKey), body: body}
+	d := &delivery{
+		hookID: h.ID, sealed: h.sealed, receipts: h.source.Receipts(r.Header, body),
+		contentType: source.Line(r.Header.Get(echo.HeaderContentType), api.MaxKey), body: body,
+	}
 	payload := source.Parse(d.contentType, body)
 	d.draft = h.source.Draft(h.Hook, h.source.Event(r.Header, payload), payload)
-	if id := h.source.DeliveryID(r.Header); id != "" {
-		sum := sha256.Sum256([]byte(id))
-		d.receipt = sum[:]
-	}
 	entry, err := ledger.Do(r.Context(), s.ledger, ledger.Server(h.workspaceID), s.taking(d))
 	if err != nil {
 		return err

@@ -74,6 +74,10 @@ func (s scene) post(h api.Hook, body io.Reader, headers ...string) reply {
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
+	return s.send(request)
+}
+
+func (s scene) send(request *http.Request) reply {
 	response, err := s.Owner.HTTP.Do(request)
 	require.NoError(s.t, err)
 	defer response.Body.Close()

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -25,13 +26,14 @@ type delivery struct {
 	hookID      string
 	contentType string
 	body        []byte
-	receipt     []byte // stands for the sender's id; nil if it gave none
+	sealed      []byte   // the secret that it was verified with
+	receipts    [][]byte // a duplicate has one of the same
 	draft       api.Draft
 	replay      bool // a person asks for it, so it is neither a duplicate nor part of a flood
 
 	// Set in the batch.
 	hook    *hook
-	reached *string // the item that this receipt has reached, if any; shared by the batch
+	reached []*string // for each receipt, the item that it has reached, if any; shared by the batch
 	filing  ledger.Command[api.Filed]
 	warning ledger.Command[api.Filed] // files the row that tells of a flood
 	caveat  string                    // why the filing is not the one that the hook asks for
@@ -46,11 +48,14 @@ func (s *Service) taking(d *delivery) ledger.Command[api.HookDelivery] {
 			if d.hook, err = s.load(ctx, b, d.hookID); err != nil || d.draft.Effect == api.EffectIgnore {
 				return err
 			}
-			return cmp.Or(d.loadReceipt(ctx, b), d.prepareFiling(ctx, b), d.prepareWarning(ctx, b))
+			return cmp.Or(d.loadReceipts(ctx, b), d.prepareFiling(ctx, b), d.prepareWarning(ctx, b))
 		},
 		Decide: func(b *ledger.Batch) (api.HookDelivery, error) {
 			if d.hook.ID == "" {
 				return api.HookDelivery{}, api.NotFound("hook", d.hookID)
+			}
+			if !d.replay && !bytes.Equal(d.sealed, d.hook.sealed) { // it was rotated while the body arrived
+				return api.HookDelivery{}, errUnsigned
 			}
 			entry, err := d.decide(b)
 			if err == nil {
@@ -61,18 +66,21 @@ func (s *Service) taking(d *delivery) ledger.Command[api.HookDelivery] {
 	}
 }
 
-func (d *delivery) loadReceipt(ctx context.Context, b *ledger.Batch) (err error) {
-	if d.reached = new(""); d.receipt == nil {
-		return nil
-	}
-	d.reached, err = ledger.Memo(b, fmt.Sprintf("receipt %s %x", d.hookID, d.receipt), func() (*string, error) {
-		id, err := hookdb.New(b.DB).ReceiptGet(ctx, b.WorkspaceID, d.hookID, d.receipt)
-		if db.Missing(err) {
-			err = nil
+func (d *delivery) loadReceipts(ctx context.Context, b *ledger.Batch) (err error) {
+	d.reached = make([]*string, len(d.receipts))
+	for i, receipt := range d.receipts {
+		d.reached[i], err = ledger.Memo(b, fmt.Sprintf("receipt %s %x", d.hookID, receipt), func() (*string, error) {
+			id, err := hookdb.New(b.DB).ReceiptGet(ctx, b.WorkspaceID, d.hookID, receipt)
+			if db.Missing(err) {
+				err = nil
+			}
+			return &id, err
+		})
+		if err != nil {
+			return err
 		}
-		return &id, err
-	})
-	return err
+	}
+	return nil
 }
 
 // prepareFiling also loads the open item with the delivery's key. If what the
@@ -101,8 +109,10 @@ func (d *delivery) decide(b *ledger.Batch) (api.HookDelivery, error) {
 	if d.draft.Effect == api.EffectIgnore {
 		return api.HookDelivery{Outcome: api.DeliveryIgnored, Detail: "This event is not among those that make rows."}, nil
 	}
-	if *d.reached != "" && !d.replay {
-		return api.HookDelivery{Outcome: api.DeliveryDuplicate, Item: *d.reached}, nil
+	for _, reached := range d.reached {
+		if *reached != "" && !d.replay {
+			return api.HookDelivery{Outcome: api.DeliveryDuplicate, Item: *reached}, nil
+		}
 	}
 	open := d.open(b)
 	withdraws := d.draft.Effect == api.EffectResolve && open != nil && open.Proposed

@@ -23,11 +23,12 @@ var github = Source{
 		"Paste the URL as Payload URL, and the secret as Secret. Either content type works.",
 		"Choose individual events: Issues, and if you want them Pull requests and Workflow runs.",
 	},
-	Defaults:    []string{"issues.opened", "issues.reopened", "pull_request.opened", "pull_request.reopened", "workflow_run.completed.failure"},
-	proofs:      []proof{hubSignature},
-	idHeaders:   []string{"X-GitHub-Delivery"},
-	eventHeader: "X-GitHub-Event",
-	eventParts:  []string{"{{action}}", "{{label.name | workflow_run.conclusion}}"},
+	Defaults:     []string{"issues.opened", "issues.reopened", "pull_request.opened", "pull_request.reopened", "workflow_run.completed.failure"},
+	proofs:       []proof{hubSignature},
+	idHeaders:    []string{"X-GitHub-Delivery"},
+	uniqueBodies: true,
+	eventHeader:  "X-GitHub-Event",
+	eventParts:   []string{"{{action}}", "{{label.name | workflow_run.conclusion}}"},
 	subjects: map[string]subject{
 		"issues": {
 			title: "{{issue.title}}",

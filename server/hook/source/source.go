@@ -4,6 +4,7 @@ package source
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,8 +21,9 @@ type Source struct {
 	Setup        []string // what to do at the sender
 	Defaults     []string // the events that make rows unless a hook names others; nil for all
 
-	proofs    []proof  // any one will do
-	idHeaders []string // the first that is set holds the delivery's id
+	proofs       []proof  // any one will do
+	idHeaders    []string // the first that is set holds the delivery's id
+	uniqueBodies bool     // no two events have the same body, so a copy is known under any id, which is not signed
 	// An event's name is the value of eventHeader, if there is one, and then what eventParts say.
 	eventHeader string
 	eventParts  []string
@@ -50,14 +52,19 @@ func Find(name string) (Source, error) {
 	return Source{}, api.Invalid("%.40q is not a source. Use one of %s.", name, strings.Join(names, ", "))
 }
 
-// DeliveryID gives what a sender keeps the same when it sends a delivery again, or "".
-func (s Source) DeliveryID(header http.Header) string {
+// Receipts gives a hash of each thing that a sender keeps the same when it sends a delivery again.
+func (s Source) Receipts(header http.Header, body []byte) (receipts [][]byte) {
+	add := func(same []byte) { receipts = append(receipts, new(sha256.Sum256(same))[:]) }
 	for _, name := range s.idHeaders {
 		if id := header.Get(name); id != "" {
-			return id
+			add([]byte(id))
+			break
 		}
 	}
-	return ""
+	if s.uniqueBodies {
+		add(body)
+	}
+	return receipts
 }
 
 // Event names what happened, from the general to the particular: issues.labeled.bug.
