@@ -140,3 +140,25 @@ func TestTheWidestWorkflowRunsToItsEnd(t *testing.T) {
 	}
 	assert.Equal(t, "join is done.", w.get(run.ID).Result)
 }
+
+func TestStartingAStepDoesNotPassItsGate(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	worker := w.Worker()
+	w.addWorkflow("ship", "steps:\n  notes: {prompt: Write.}\n  approve: {ask: Ship}\n  ship: {prompt: Ship., needs: notes, if: {approve: yes}}")
+	run := w.startRun("ship", api.NewRun{})
+	id, _ := w.steps(run.ID)
+	now := api.Patch{Start: new(api.StartNow)}
+	assert.NotEmpty(t, w.patch(w.teammate(), id["ship"], now).Refused)
+
+	w.patch(w.Owner, id["notes"], api.Patch{Status: new(api.StatusDone)})
+	_, states := w.steps(run.ID)
+	assert.Equal(t, "cancelled, needs a person, failed", states)
+	assert.Empty(t, w.patch(w.Owner, id["ship"], now).Refused)
+	_, states = w.steps(run.ID)
+	require.Equal(t, "cancelled, needs a person, waiting", states)
+
+	w.pick(w.Owner, w.get(id["approve"]), 1)
+	claim, _ := w.claim(worker)
+	assert.Equal(t, id["ship"], claim.Item.ID)
+}

@@ -109,11 +109,15 @@ func (p *patch) start(when api.Start) {
 		p.stop(it, p.actor.Name+" parked the task.")
 	case it.Proposed:
 		p.allow("start", "a proposal starts when a person picks Run")
+	case it.Flow != nil && it.waits() && !it.Failed && !it.Parked:
+		p.allow("start", "a workflow's step starts when those that it needs are over")
 	default:
 		if p.actor.ID == it.Sponsor && it.Unvetted != nil {
 			it.Unvetted, p.action.Final = nil, true // it is the yes to teammates' words
 		}
-		it.After, it.NotBefore = nil, time.Time{}
+		if it.Flow == nil { // a step that is retried still waits for its gates
+			it.After, it.NotBefore = nil, time.Time{}
+		}
 		p.wake(it, 0)
 	}
 }
