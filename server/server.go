@@ -13,7 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/db"
+	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/inbox"
+	"github.com/intray/intray/server/jobs"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/mcp"
 	"github.com/intray/intray/server/permission"
@@ -36,13 +38,17 @@ type Config struct {
 	Lease     time.Duration // DefaultLease if zero
 	Log       *slog.Logger  // the default logger if nil
 	AccountsConfig
+	WebhooksConfig
+	NotificationsConfig
 }
 
 // Server is one replica. Any number can share a database.
 type Server struct {
 	Echo        *echo.Echo
+	Jobs        *jobs.Service
 	Inbox       *inbox.Service
 	Projects    *project.Service
+	Agents      *agent.Service
 	Settings    *settings.Service
 	Permissions *permission.Service
 	Redactions  *redact.Service
@@ -50,6 +56,9 @@ type Server struct {
 	Accounts
 	Workforce
 	Attachments
+	Automation
+	Webhooks
+	Notifications
 
 	config Config
 	api    *route.API
@@ -64,6 +73,7 @@ func New(config Config) *Server {
 	pool, replica := config.Pool, db.NewID()
 	s := &Server{config: config, hub: stream.NewHub(pool, config.Log, replica), Inbox: &inbox.Service{}}
 	s.ledger = ledger.New(pool, config.Log, replica, s.hub.Publish)
+	s.Jobs = jobs.New(pool, config.Log)
 	s.loops = []func(context.Context){s.hub.Run, s.ledger.Run}
 
 	s.addAccounts()
@@ -71,6 +81,9 @@ func New(config Config) *Server {
 	s.addInbox()
 	s.addAttachments()
 	s.addReviews()
+	s.addAutomation()
+	s.addWebhooks()
+	s.addNotifications()
 	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.Echo.GET("/readyz", func(c echo.Context) error {
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
@@ -91,9 +104,10 @@ func (s *Server) addInbox() {
 	s.Settings = &settings.Service{Pool: pool, Ledger: s.ledger}
 	s.Permissions = &permission.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub}
 	s.Redactions = &redact.Service{Pool: pool, Ledger: s.ledger, Search: index}
-	tools := &mcp.Service{Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
+	s.Agents = &agent.Service{Pool: pool, Ledger: s.ledger}
+	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
 	for _, addRoutes := range []func(*route.API){
-		s.Inbox.Routes, s.Projects.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
+		s.Inbox.Routes, s.Projects.Routes, s.Agents.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
 	} {
 		addRoutes(s.api)
 	}

@@ -57,6 +57,9 @@ WITH in_projects AS (
 ), in_guide AS (
     UPDATE settings s SET guide = replace(guide, @text::text, @mark::text)
     WHERE s.workspace_id = @workspace_id AND strpos(guide, @text::text) > 0
+), in_agents AS (
+    UPDATE agents n SET instructions = replace(instructions, @text::text, @mark::text)
+    WHERE n.workspace_id = @workspace_id AND strpos(instructions, @text::text) > 0
 ), in_holds AS (
     UPDATE holds h SET detail = replace(detail, @text::text, @mark::text)
     WHERE h.workspace_id = @workspace_id AND strpos(detail, @text::text) > 0
@@ -65,3 +68,8 @@ WITH in_projects AS (
 )
 UPDATE audit_entries a SET detail = replace(detail, @text::text, @mark::text)
 WHERE a.workspace_id = @workspace_id AND strpos(detail, @text::text) > 0;
+
+-- A payload may hold a text in any encoding, so the entries that reached its items go too.
+-- name: DeliveryDelete :exec
+DELETE FROM hook_deliveries d WHERE d.workspace_id = @workspace_id AND (d.item_id = ANY(@item_ids::text[])
+    OR EXISTS (SELECT FROM unnest(@texts::text[]) t WHERE position(convert_to(t, 'UTF8') IN d.payload) > 0));

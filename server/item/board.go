@@ -26,6 +26,8 @@ type Board struct {
 	Autonomous map[string]bool
 	// Checkpoints holds the commit of the checkpoint of each task whose session ends with a Failure, or while it OffersMerge.
 	Checkpoints map[string]string
+	// Agents holds the named agents that the commands name.
+	Agents map[string]api.Agent
 
 	Outcome
 }
@@ -45,11 +47,13 @@ var System = api.Actor{Kind: api.ActorSystem, ID: "intray", Name: "Intray"}
 // the rule succeeds.
 type move struct {
 	Outcome
-	board  *Board
-	actor  api.Actor
-	drafts []*draft
-	action *Action       // set if a person can undo the move
-	hold   time.Duration // how long no agent may act on it
+	board    *Board
+	actor    api.Actor
+	drafts   []*draft
+	action   *Action       // set if a person can undo the move
+	hold     time.Duration // how long no agent may act on it
+	origin   Origin
+	cascaded bool // settling has ended an item, whose waiters must be settled too
 }
 
 // draft is an item being changed, and the makings of its event.

@@ -40,6 +40,8 @@ type Ledger struct {
 	replica string
 	listen  Listener
 
+	watchers []func(context.Context, *Batch) error
+
 	mu sync.Mutex
 	// A workspace is in waiting for as long as a goroutine is draining it.
 	waiting map[string][]*job
@@ -48,6 +50,13 @@ type Ledger struct {
 // New makes a Ledger. Its notices carry replica, so that a replica can skip its own.
 func New(pool *pgxpool.Pool, log *slog.Logger, replica string, listen Listener) *Ledger {
 	return &Ledger{pool: pool, log: log, replica: replica, listen: listen, waiting: map[string][]*job{}}
+}
+
+// Watch shows a feature every batch that has changed items, before it is written, so
+// that it can read and register effects. Only workspaces whose head is marked as
+// watched are shown, so the rest pay nothing. Call it before any command runs.
+func (l *Ledger) Watch(watch func(context.Context, *Batch) error) {
+	l.watchers = append(l.watchers, watch)
 }
 
 func (l *Ledger) submit(workspaceID string, j *job) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/auth/vault"
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server"
 	"github.com/intray/intray/server/api"
@@ -32,7 +33,9 @@ type Options struct {
 	Pool  *pgxpool.Pool        // another server's, to make this one a replica
 	Mount func(*server.Server) // adds routes before serving starts
 
-	Accounts server.AccountsConfig
+	Accounts      server.AccountsConfig
+	Webhooks      server.WebhooksConfig
+	Notifications server.NotificationsConfig
 }
 
 // Server is a running server.
@@ -53,11 +56,16 @@ func Start(t testing.TB, options Options) *Server {
 	if options.Pool == nil {
 		options.Pool = dbtest.Pool(t)
 	}
+	if options.Webhooks.Vault == nil {
+		var err error
+		options.Webhooks.Vault, err = vault.WithKey("the key that all test servers share")
+		require.NoError(t, err)
+	}
 	listener := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + listener.Listener.Addr().String(), Pool: options.Pool, t: t}
 	s.Server = server.New(server.Config{
 		Pool: s.Pool, PublicURL: s.URL, Lease: options.Lease, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-		AccountsConfig: options.Accounts,
+		AccountsConfig: options.Accounts, WebhooksConfig: options.Webhooks, NotificationsConfig: options.Notifications,
 	})
 	if options.Mount != nil {
 		options.Mount(s.Server)

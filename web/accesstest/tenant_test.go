@@ -46,6 +46,7 @@ func newTenant(t *testing.T, s *servertest.Server) *tenant {
 		n.clients[name] = s.Token(owner, api.NewToken{Kind: kind, Name: name + " of " + n.slug})
 	}
 	must(owner.CreateProject(t.Context(), api.Project{Slug: n.slug}))
+	must(owner.CreateAgent(t.Context(), api.Agent{Name: "resident"}))
 	must(owner.File(t.Context(), api.NewItem{Title: "Secret of " + n.slug, Body: n.slug, Project: n.slug}))
 	n.claim = must(n.clients["worker"].Claim(t.Context(), api.ClaimRequest{}))
 	n.clients["session"] = s.Client(n.claim.Token)
@@ -83,6 +84,9 @@ var things = map[string]func(*tenant) string{
 	"worker":    func(n *tenant) string { return must(n.clients["owner"].Workers(n.t.Context()))[0].ID },
 	"token": func(n *tenant) string {
 		return must(n.clients["owner"].CreateToken(n.t.Context(), api.NewToken{Kind: "agent"})).ID
+	},
+	"agent": func(n *tenant) string {
+		return must(n.clients["owner"].CreateAgent(n.t.Context(), api.Agent{Name: db.NewID()})).Name
 	},
 	"member": func(n *tenant) string {
 		return must(auth.Enrol(n.t.Context(), n.Pool, db.NewID()+"@example.com", n.slug, auth.RoleMember)).PersonID

@@ -23,6 +23,8 @@ type Thread struct {
 	Item     api.Item
 	Parent   *api.Item
 	Awaited  []api.Row // its open asks, and the items that it starts after
+	Steps    []api.Row // of the run that it is, or is a step of
+	Agents   []string
 	Offered  Offered
 	Files    []File
 	Preview  *Preview

@@ -38,6 +38,11 @@ type commands struct {
 	Checkout checkoutCommand `cmd:"" help:"Bring a task's work to this machine, and print its directory."`
 	Take     takeCommand     `cmd:"" help:"Pause a task, and open your own agent CLI on its work."`
 	Give     giveCommand     `cmd:"" help:"Hand a task back to its agent, with your changes."`
+
+	Agent    remote.Agent    `cmd:"" help:"Add, list and remove named agents."`
+	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
+	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
+	webhookCommands
 }
 
 // Run carries out the command in args and gives the exit code.

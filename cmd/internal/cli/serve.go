@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/cmd/internal/worker"
 	"github.com/intray/intray/db/private"
 	"github.com/intray/intray/server"
 )
@@ -27,6 +28,9 @@ type serveCommand struct {
 	NoWorker  bool           `help:"Don't run the local worker. There is none with --database-url or --oidc-issuer either."`
 	Admission admissionFlags `embed:"" group:"Who gets in:"`
 	Agents    agentFlags     `embed:"" group:"The local worker:"`
+
+	Webhooks      webhookFlags      `embed:"" group:"Secrets:"`
+	Notifications notificationFlags `embed:"" group:"Notifications:"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -36,7 +40,7 @@ func (c *serveCommand) Validate() error {
 	if c.Lease < time.Second {
 		return errors.New("--lease must be at least 1s")
 	}
-	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate())
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate())
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
@@ -69,7 +73,11 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 			defer announcement.Close()
 		}
 
-		srv := server.New(server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts})
+		config := server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts}
+		if err := cmp.Or(c.Webhooks.configure(&config, c.Database), c.Notifications.configure(&config, c.Database)); err != nil {
+			return err
+		}
+		srv := server.New(config)
 		mount(srv)
 		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
 		return c.supervise(ctx, srv, listener, here)
@@ -80,6 +88,15 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) e
 	return err
 }
 
+// workerConfig sets up the local worker, whose agents must not read the server's key.
+func (c *serveCommand) workerConfig(dataDir string, log *slog.Logger) worker.Config {
+	config := c.Agents.config(dataDir, localWorkerDir, log)
+	if file := c.Webhooks.SecretKeyFile; file != "" {
+		config.Hide = append(config.Hide, file)
+	}
+	return config
+}
+
 // supervise runs the parts until ctx ends or one fails. The local worker stops
 // first, while there is still a server to release its sessions to.
 func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listener net.Listener, here local) error {
@@ -88,7 +105,7 @@ func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listen
 	parts.Go(func() error {
 		defer stopServing()
 		if here.postgres != nil && !c.NoWorker && c.Admission.OIDC.Issuer == "" {
-			if err := here.runWorker(ctx, c.Agents); err != nil {
+			if err := here.runWorker(ctx, c.workerConfig(here.dir, here.log)); err != nil {
 				return err
 			}
 		}
