@@ -13,9 +13,6 @@ import (
 func (s *Store) CatchUp(ctx context.Context, task string, project *api.Project, pull *api.PullRequest) (conflicts []string, err error) {
 	err = s.withBench(ctx, task, project, func(b *bench) error {
 		p := b.place
-		if b.merging() != "" {
-			return nil
-		}
 		if pull != nil && pull.State == api.PullOpen {
 			// If the branch is gone, the next push makes it again.
 			if _, tip, err := p.fetchBranch(ctx, p.branch()); err == nil && tip != "" && tip != pull.Commit {

@@ -81,6 +81,26 @@ func TestOpenMergeSurvivesAMoveAndMayBeGivenUp(t *testing.T) {
 	assert.Regexp(t, `^diff --git a/paint[^@]*@@ -1 \+1 @@\n-white\n\+green\n$`, s.diff(first))
 }
 
+func TestConflictsFollowEachOtherWithNoCommitBetween(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.commit(s.repo, "paint", "white\n")
+	task := s.prepare("task")
+	s.write(task.Dir, "paint", "green\n")
+	for _, theirs := range []string{"red", "blue"} {
+		s.commit(s.repo, "paint", theirs+"\n")
+		conflicts, err := s.CatchUp(t.Context(), "task", &api.Project{Repo: s.repo}, nil)
+		require.NoError(t, err)
+		require.Equal(t, []string{"paint"}, conflicts, theirs)
+		s.write(task.Dir, "paint", "green and "+theirs+"\n")
+	}
+
+	assert.Contains(t, s.diff(task), "\n-blue\n+green and blue\n")
+	landing, merge, err := s.combine(task)
+	require.NoError(t, err)
+	assert.Equal(t, landing.Commit, merge.Result)
+}
+
 func TestTasksLandInAnEmptyRepository(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
