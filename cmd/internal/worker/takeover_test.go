@@ -67,3 +67,25 @@ esac`)
 	s.until("the agent's turn", func() bool { return strings.Contains(s.get(task).Result, "door") })
 	assert.Equal(t, "Hang the door\nsecond oak iron", s.get(task).Result)
 }
+
+func TestGivingBackLeavesOutTheProjectsListedFiles(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.project(api.Project{Repo: s.bare(shed)})
+	s.script(`echo Primed.`)
+	s.program(filepath.Join(s.notes, "claude"), `:`)
+	s.start()
+	task := s.file(api.NewItem{Project: "app"})
+	s.result(task)
+	_, err := s.person.PatchProject(t.Context(), "app", api.ProjectPatch{Copy: &[]string{".env"}})
+	require.NoError(t, err)
+
+	s.typed("take", task)
+	dir := s.typed("checkout", task)
+	s.sh(dir, "echo secret >.env; echo oak >door; git add .; git commit -qm 'Hang the door'")
+	s.typed("give", task)
+
+	checkpoint, err := s.person.TaskCheckpoint(t.Context(), task)
+	require.NoError(t, err)
+	assert.Equal(t, "README.md door", s.sh(dir, "echo $(git ls-tree --name-only "+checkpoint.Commit+")"))
+}

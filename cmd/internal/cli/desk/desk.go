@@ -56,7 +56,10 @@ func Open(ctx context.Context, server *api.Client, dir, id string) (*Copy, error
 	if err := errors.Join(os.MkdirAll(dir, 0o700), c.lock.Lock()); err != nil {
 		return nil, err
 	}
-	if c.Checkout, err = c.store.Prepare(ctx, worker.TaskName(c.Task.ID), c.project); err != nil {
+	if c.Checkout, err = c.store.Prepare(ctx, worker.TaskName(c.Task.ID), c.project); err == nil && c.project != nil {
+		err = c.store.KeepOut(c.Checkout, c.project.Copy)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	if c.Epoch() > 0 { // or the directory is new, whatever was there before

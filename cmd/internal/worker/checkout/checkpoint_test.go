@@ -180,6 +180,20 @@ func TestWorkPastTheLimitIsRefusedAndStays(t *testing.T) {
 	assert.FileExists(t, filepath.Join(mine.Dir, "noise"))
 }
 
+func TestCopiedFileCannotLeaveThroughAnOpenMerge(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.commit(s.repo, "file", "")
+	mine := s.prepare("task")
+	s.write(s.home, ".env", "secret")
+	require.NoError(t, s.Furnish(t.Context(), mine, s.home, []string{".env"}))
+	s.sh(mine.Dir, "git switch -c side; git add -f .env; git commit -m Side; git switch -; git merge --no-ff --no-commit side")
+
+	_, _, err := s.Save(t.Context(), mine, "", io.Discard, io.Discard, 1<<20)
+
+	assert.ErrorContains(t, err, "must not leave")
+}
+
 func TestShelvedWorkIsRecoverable(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

@@ -40,7 +40,7 @@ func (s Signature) message(subject string) string {
 type notes struct {
 	Signature
 	Subject string   // of the commit for uncommitted edits
-	Private []string // all that was ever copied in, and so must never be uploaded
+	Private []string // all that the project has ever listed, and so must never be uploaded
 	Fetched string   // the base branch's tip when it was last brought in
 	SetUp   string   // the command that has prepared the files, unless they were since replaced
 }

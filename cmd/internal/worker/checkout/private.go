@@ -34,9 +34,24 @@ func (s *Store) Furnish(ctx context.Context, checkout Checkout, folder string, n
 	return nil
 }
 
+// KeepOut leaves the named files out of every checkpoint, whoever puts them in the checkout.
+func (s *Store) KeepOut(checkout Checkout, names []string) (err error) {
+	for _, name := range names {
+		if filepath.IsLocal(name) { // no checkpoint could hold any other
+			err = errors.Join(err, s.placeAt(checkout.Dir).keepOut(filepath.Clean(name)))
+		}
+	}
+	return err
+}
+
+func (p place) keepOut(name string) error {
+	err := editNotes(p.work, func(n *notes) { n.Private = slices.Compact(slices.Sorted(slices.Values(append(n.Private, name)))) })
+	return errors.Join(err, p.ignore(name))
+}
+
 // putPrivate follows no link, which would give the content a name that is uploaded.
 func (p place) putPrivate(name string, content []byte) error {
-	if err := editNotes(p.work, func(n *notes) { n.Private = slices.Compact(slices.Sorted(slices.Values(append(n.Private, name)))) }); err != nil {
+	if err := p.keepOut(name); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(p.work)
@@ -52,7 +67,7 @@ func (p place) putPrivate(name string, content []byte) error {
 	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)); err != nil {
 		return err
 	}
-	return errors.Join(root.WriteFile(name, content, 0o600), p.ignore(name))
+	return root.WriteFile(name, content, 0o600)
 }
 
 // ignore keeps an agent's git add away from a file.
@@ -93,14 +108,14 @@ func (b *bench) dropPrivate(ctx context.Context, snap Snapshot) error {
 	return err
 }
 
-// refusePrivate fails if one of the agent's commits holds a file that was copied in.
+// refusePrivate fails if a commit holds a file that was copied in, on either side of an open merge.
 func (b *bench) refusePrivate(ctx context.Context, snap Snapshot) error {
 	if len(b.notes.Private) == 0 {
 		return nil
 	}
-	found, err := b.with("GIT_LITERAL_PATHSPECS=1").run(ctx, append([]string{"rev-list", "-1", "--full-history", snap.Head, "^" + snap.Base, "--"}, b.notes.Private...)...)
+	found, err := b.with("GIT_LITERAL_PATHSPECS=1").run(ctx, append([]string{"rev-list", "-1", "--full-history", snap.Commit, "^" + snap.Base, "--"}, b.notes.Private...)...)
 	if found != "" {
-		return fmt.Errorf("the commit %.12s holds a file that must not leave the worker (%s). Have the agent take it out of its commits", found, strings.Join(b.notes.Private, ", "))
+		return fmt.Errorf("the commit %.12s holds a file that must not leave the worker (%s). It has to be taken out of the commits", found, strings.Join(b.notes.Private, ", "))
 	}
 	return err
 }
