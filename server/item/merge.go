@@ -172,6 +172,10 @@ func (m *move) settleMerge(d *draft) {
 	if d.old.Merge != nil {
 		m.stop(task, "The work changed before it was merged.")
 	}
+	if task.Closed && merge.Started && task.Pull.open() { // auto-merge may be on, so it has to be watched
+		task.Pull = &Pull{PullRequest: task.Pull.PullRequest, Approver: &merge.By}
+		task.Pull.Commit = merge.Offer.Commit
+	}
 	m.markPick(task, api.ReceiptWithdrawn)
 	if task.Merge = nil; !task.Closed && merge.Offer.Commit == task.Reviewed {
 		task.Offer = m.again(merge.Offer)

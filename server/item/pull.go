@@ -59,7 +59,7 @@ func (b *Board) ReportPull(id string, in api.PullReport) {
 	d := m.edit(id, api.EventUpdated)
 	task, pull := d.item, d.item.Pull
 	switch {
-	case in.State == api.PullMerged && pull.Approver != nil:
+	case in.State == api.PullMerged && pull.Approver != nil && in.Head == pull.Commit:
 		m.landed(d, in.Landed, *pull.Approver)
 	case in.State == api.PullMerged:
 		m.landed(d, in.Landed, System)
