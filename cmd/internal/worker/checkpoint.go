@@ -22,6 +22,7 @@ const unsent = "unsent"
 type saved struct {
 	commit     string // of the last that was spooled, or that the server had
 	changes    bool   // whether the last snapshot differs from its base
+	same       bool   // whether its files are the base's all the same
 	trouble    string // why the last one doesn't hold all the work
 	unrestored string // why the session didn't start from the server's
 }
@@ -128,6 +129,7 @@ func (s *session) checkpoint(ctx context.Context) {
 		s.unsaved(ctx, err)
 		return
 	}
+	s.saved.same = snap.Same
 	if s.saved.changes = snap.Commit != snap.Base; s.saved.changes || s.saved.commit != "" {
 		s.saved.commit = snap.Commit
 	}

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +14,7 @@ const (
 	errandWait = 30
 	// pullEvery is how many looks pass between readings of a pull request.
 	pullEvery = 3
-	// maxMisses is how many readings in a row may fail before a person is told.
+	// maxMisses is how many readings in a row may fail, or find a pick's auto-merge off, before a person is told.
 	maxMisses = 20
 )
 
@@ -60,12 +59,19 @@ func (w *worker) runErrands(ctx context.Context) {
 func (w *worker) watchPull(ctx context.Context, errand api.PullErrand) {
 	for misses := 0; ctx.Err() == nil; sleep(ctx, pullEvery*w.LookEvery) {
 		report, err := w.readPull(ctx, errand)
-		if err == nil {
+		var trouble string
+		switch {
+		case err != nil:
+			trouble = "The worker can't read the pull request. " + sentence(err)
+		case errand.Approved && report.State == api.PullOpen && !report.AutoMerge:
+			trouble = "Auto-merge is off, so the forge won't merge it."
+		}
+		if trouble == "" {
 			misses = 0
-		} else if misses++; misses < maxMisses {
+		} else if misses++; misses >= maxMisses {
+			report = api.PullReport{Number: errand.Number, Trouble: trouble}
+		} else if err != nil {
 			continue
-		} else {
-			report = api.PullReport{Number: errand.Number, Trouble: fmt.Sprintf("The worker can't read the pull request. %s", sentence(err))}
 		}
 		if err := w.server.ReportPull(ctx, errand.Task, report); api.Final(err) {
 			w.Log.Warn("the server refused news of a pull request", "task", errand.Task, "error", err)

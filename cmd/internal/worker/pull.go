@@ -37,7 +37,8 @@ func (s *session) settle(ctx context.Context) bool {
 
 // proposeTurn puts a turn's checkpoint in the task's pull request, or says why it couldn't.
 func (s *session) proposeTurn(ctx context.Context, finish *api.Finish) (warning string) {
-	if !s.saved.changes {
+	pull := s.claim.Item.Pull
+	if open := pull != nil && pull.State == api.PullOpen; !s.saved.changes || s.saved.same && !open {
 		return ""
 	}
 	result := finish.Output

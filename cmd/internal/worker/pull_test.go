@@ -2,6 +2,7 @@ package worker_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -61,4 +62,43 @@ func TestPullRequestFromOpeningToItsMerge(t *testing.T) {
 			assert.Equal(t, reviewed, s.merged(task))
 		})
 	}
+}
+
+// paintsOnce starts a task whose first turn opens a pull request, and whose later ones change nothing.
+func (s *scene) paintsOnce() (*forge, string) {
+	forge := s.withForge("glab")
+	s.project(api.Project{Repo: forge.address, Land: api.LandPullRequest})
+	s.script(`[ -f paint ] || { echo coat >paint; offer; }; echo Painted.`)
+	s.start()
+	return forge, s.file(api.NewItem{Project: "app"})
+}
+
+func TestAutoMergeThatGoesOffBringsTheTaskToTheInbox(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	s.config.LookEvery = time.Second / 50
+	forge, task := s.paintsOnce()
+	s.pick(task)
+	s.ends(task, 2, api.StateDone)
+
+	forge.with(func(p *pull) { p.auto = "" })
+
+	s.until("the inbox row", func() bool { return s.get(task).Lane == api.LaneInbox })
+	assert.Contains(t, s.get(task).Result, "Auto-merge is off")
+}
+
+func TestFollowUpThatChangesNothingOpensNoPullRequest(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	forge, task := s.paintsOnce()
+	offer := s.offered(task).Offer
+	s.answer(task, api.NewAnswer{Offer: offer.ID, Option: 1, Text: "Thanks."})
+	s.ends(task, 2, api.StateDone)
+
+	landed := s.sh(forge.remote, "git update-ref refs/heads/main $(git commit-tree -p main -m Squashed "+offer.Commit+"^{tree}); git rev-parse main")
+	forge.with(func(p *pull) { p.landed, p.auto = landed, "" })
+	s.ends(task, 3, api.StateDone)
+
+	assert.Equal(t, offer.Commit, forge.head("intray/"+task))
+	assert.Equal(t, api.PullMerged, s.get(task).Pull.State)
 }

@@ -31,6 +31,7 @@ type Snapshot struct {
 	Head   string // the agent's last commit
 	Commit string // Head with the uncommitted edits on top, or Head itself if there are none
 	Alone  bool   // the base is an empty first commit, which no other worker can fetch
+	Same   bool   // its files are the base's, whatever commits lie between
 
 	// LeftOut names the repositories within the checkout, which a snapshot can't hold.
 	LeftOut []string
@@ -60,6 +61,8 @@ func (b *bench) snapshot(ctx context.Context) (Snapshot, error) {
 	if shared, err := b.run(ctx, "merge-base", snap.Base, snap.Commit); err == nil {
 		snap.Base = shared
 	}
+	_, differs := b.run(ctx, "diff-tree", "--quiet", snap.Base, snap.Commit)
+	snap.Same = differs == nil
 	base, err := b.run(ctx, "rev-list", "-1", "--format=%T%P", snap.Base)
 	snap.Alone = strings.HasSuffix(base, "\n"+emptyTree)
 	return snap, err
