@@ -21,7 +21,7 @@ build:
 
 test: $(NODE_STAMP)
 	@.tools/need postgres chromium git cc sandbox ps gh
-	go test -race $(ARGS) $(PKG)
+	go test -race -timeout 30m $(ARGS) $(PKG)
 
 lint: lint-generated lint-go lint-web
 

@@ -76,6 +76,7 @@ func TestAWebhookFromAddingToRemoving(t *testing.T) {
 	tab.Click("a.button")
 	tab.See("#hook-preview", "New")
 	tab.Click(".danger-zone:has([action$=remove]) summary")
+	tab.Tolerate("404") // a preview may be on its way as the hook goes
 	tab.Click("[action$=remove] button")
 	tab.See("h1", "Webhooks")
 	tab.Miss("main", "Builds")

@@ -65,10 +65,14 @@ func differing(a, b *Item) (names []string) {
 }
 
 func same(a, b reflect.Value) bool {
-	if kind := a.Kind(); kind == reflect.Pointer || kind == reflect.Slice {
-		return reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface())
+	switch a.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return a.IsNil() && b.IsNil() || reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface())
+	case reflect.String:
+		return a.String() == b.String()
+	default:
+		return a.Equal(b)
 	}
-	return a.Equal(b)
 }
 
 // pick encodes the named fields as a JSON object.

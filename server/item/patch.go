@@ -86,7 +86,7 @@ func (p *patch) apply(in api.Patch) error {
 		p.item.Offer = nil // so that a yes to the old text is stale
 	}
 	p.vetEdit(p.draft)
-	if differing(p.old, p.item) != nil {
+	if p.actor.Kind == api.ActorSession && differing(p.old, p.item) != nil {
 		p.progress()
 	}
 	return nil
