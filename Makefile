@@ -42,7 +42,7 @@ generate: $(TOOLS)/sqlc $(TOOLS)/templ
 	$(TOOLS)/templ generate -path web
 
 bench: build
-	@.tools/need postgres
+	@.tools/need postgres chromium
 	go run ./cmd/bench --binary bin/intray $(ARGS)
 
 $(TOOLS)/sqlc $(TOOLS)/templ: .tools/go.mod .tools/go.sum
