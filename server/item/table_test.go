@@ -61,6 +61,9 @@ func (b table) file(actor api.Actor, in api.NewItem) string {
 
 func (b table) patch(actor api.Actor, id string, in api.Patch) api.Patched {
 	b.t.Helper()
+	if in.Options != nil {
+		in.Options = new(*in.Options) // the check tidies in place, and tests share patches
+	}
 	require.NoError(b.t, item.CheckPatch(&in))
 	patched, err := b.Patch(actor, id, in)
 	require.NoError(b.t, err)
