@@ -114,3 +114,22 @@ func TestOnlyThoseWhoMayPickAreOfferedTo(t *testing.T) {
 	member.See(".option", "Deny")
 	member.Miss(".option", "Always")
 }
+
+func TestOptionsThatMyUndoBringsBackTakeTheFirstKey(t *testing.T) {
+	s := start(t)
+	ask := s.ask("Ship?")
+	tab := s.browse()
+	tab.Press("r")
+	tab.See(".reply textarea:focus", "")
+	tab.Press("Only on Monday")
+	// As if a refresh were painted while the reply is on its way.
+	browsertest.Eval[bool](tab, `document.activeElement.form.requestSubmit(), document.dispatchEvent(new Event("selected"))`)
+	tab.See(".entry", "Only on Monday")
+	tab.Press("z")
+	tab.See("#toast", "Undone")
+	tab.See(".picker", "Hold it")
+	tab.Press("2")
+	tab.See("#toast", "Answered: Hold it")
+	tab.See("#lane-done .count", "1")
+	assert.Equal(t, []string{"Hold it"}, s.answers(ask.ID))
+}

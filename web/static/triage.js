@@ -38,6 +38,8 @@ export async function mark({ url }, marks, before) {
 
 /** The options that the current item had when the person came to it. */
 let seen = { id: "", offer: "" };
+/** The offer that the person's own reply is spending. A refresh may still show it. */
+let spending = "";
 
 function onScreen() {
   const item = current();
@@ -47,10 +49,13 @@ function onScreen() {
 export function watchOffers() {
   const look = () => {
     const now = onScreen();
-    if (now.id !== seen.id || !seen.offer) seen = now;
+    if (now.id !== seen.id || !seen.offer || (!now.offer && seen.offer === spending)) seen = now;
   };
   document.addEventListener("selected", look);
-  document.addEventListener("submit", () => Object.assign(seen, { id: "" })); // a reply spends the options
+  document.addEventListener("submit", () => {
+    spending = seen.offer;
+    seen.id = "";
+  });
   onPaint(look);
 }
 
