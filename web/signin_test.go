@@ -48,8 +48,11 @@ func TestALinkSurvivesAPreviewAndWorksOnce(t *testing.T) {
 	tab.Visit(link)
 	tab.Click("button")
 	tab.See("main", "has been used")
-	tab.Visit(s.URL + home)
-	tab.See("main", "You are signed out")
+	// In a tab of its own: Chromium can abort a visit that follows a form's answer so closely.
+	last := tab.NewTab()
+	last.Tolerate("401")
+	last.Visit(s.URL + home)
+	last.See("main", "You are signed out")
 }
 
 func TestAnotherWorkspacesPagesDoNotExist(t *testing.T) {
