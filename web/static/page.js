@@ -20,6 +20,11 @@ let refreshing = Promise.resolve(true);
 /** The browser is on its way to another page. A refresh that is refused must not cut that short. */
 let departing = false;
 
+/** @param {boolean} maybe Whether a form that is being sent may lead away, as one does that removes this page. */
+export function mayDepart(maybe) {
+  departing = maybe;
+}
+
 /** @param {(paint: Paint) => void} listener Called for the first page and after each change. */
 export function onPaint(listener) {
   listeners.push(listener);
