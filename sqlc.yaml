@@ -47,3 +47,7 @@ sql:
   - { <<: *package, queries: db/notifydb, gen: { go: { <<: *go, out: db/notifydb } } }
   - { <<: *package, queries: db/vaultdb, gen: { go: { <<: *go, out: db/vaultdb } } }
   - { <<: *package, queries: db/hookdb, gen: { go: { <<: *go, out: db/hookdb } } }
+  - { <<: *package, queries: db/memorydb, gen: { go: { <<: *go, out: db/memorydb } } }
+  - { <<: *package, queries: db/kitdb, gen: { go: { <<: *go, out: db/kitdb } } }
+  - { <<: *package, queries: db/terminaldb, gen: { go: { <<: *go, out: db/terminaldb } } }
+  - { <<: *package, queries: db/opsdb, gen: { go: { <<: *go, out: db/opsdb } } }

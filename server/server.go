@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"net/http"
 	"sync"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/jobs"
 	"github.com/intray/intray/server/ledger"
-	"github.com/intray/intray/server/mcp"
 	"github.com/intray/intray/server/permission"
 	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/redact"
@@ -40,6 +38,7 @@ type Config struct {
 	AccountsConfig
 	WebhooksConfig
 	NotificationsConfig
+	OperationsConfig
 }
 
 // Server is one replica. Any number can share a database.
@@ -59,6 +58,10 @@ type Server struct {
 	Automation
 	Webhooks
 	Notifications
+	Knowledge
+	Equipment
+	Terminals
+	Transfers
 
 	config Config
 	api    *route.API
@@ -84,15 +87,13 @@ func New(config Config) *Server {
 	s.addAutomation()
 	s.addWebhooks()
 	s.addNotifications()
-	s.Echo.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
-	s.Echo.GET("/readyz", func(c echo.Context) error {
-		ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
-		defer cancel()
-		if err := pool.Ping(ctx); err != nil {
-			return err
-		}
-		return c.String(http.StatusOK, "ok\n")
-	})
+	s.addKnowledge()
+	s.addEquipment()
+	s.addTerminals()
+	s.addTransfers()
+	s.addTools()
+	s.addReference()
+	s.addOperations()
 	return s
 }
 
@@ -105,9 +106,8 @@ func (s *Server) addInbox() {
 	s.Permissions = &permission.Service{Pool: pool, Ledger: s.ledger, Hub: s.hub}
 	s.Redactions = &redact.Service{Pool: pool, Ledger: s.ledger, Search: index}
 	s.Agents = &agent.Service{Pool: pool, Ledger: s.ledger}
-	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
 	for _, addRoutes := range []func(*route.API){
-		s.Inbox.Routes, s.Projects.Routes, s.Agents.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes, tools.Routes,
+		s.Inbox.Routes, s.Projects.Routes, s.Agents.Routes, s.Settings.Routes, s.Permissions.Routes, s.Redactions.Routes,
 	} {
 		addRoutes(s.api)
 	}

@@ -47,6 +47,9 @@ func Mount(srv *server.Server) {
 	s.addAutomationPages()
 	s.addWebhookPages()
 	s.addNotificationPages()
+	s.addMemoryPages()
+	s.addKitPages()
+	s.addTerminalPages()
 }
 
 func (s site) get(path string, handle echo.HandlerFunc) {

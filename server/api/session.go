@@ -71,6 +71,7 @@ type Claim struct {
 	Author  *Author `json:"author,omitempty" doc:"Whom commits should name: the sponsor. Only in a project with a repository."`
 	Consent string  `json:"consent,omitempty" doc:"The digest of the project's commands, if the worker's owner has agreed to them on the server."`
 	Merge   *Merge  `json:"merge,omitempty" doc:"Set if the session is a merge, which has no token and no brief."`
+	Kit     *Kit    `json:"kit,omitempty" doc:"Left out if the session is given nothing."`
 	CatchUp bool    `json:"catch_up,omitempty" doc:"A merge met a conflict or a failure, so merge the base into the checkout before the agent starts."`
 }
 

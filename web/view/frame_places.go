@@ -33,6 +33,14 @@ var automationPlaces = []place{
 	{name: "Workflows", path: "/workflows"},
 }
 
+var knowledgePlaces = []place{
+	{name: "Memory", path: "/memory"},
+	{name: "Decisions", path: "/decisions"},
+	{name: "Skills", path: "/skills"},
+	{name: "Connectors", path: "/connectors"},
+	{name: "Secrets", path: "/secrets"},
+}
+
 func isSetting(path string) bool { return among(settingsPlaces, path) }
 
 func isAutomation(path string) bool { return among(automationPlaces, path) }

@@ -43,6 +43,12 @@ type commands struct {
 	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
 	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
 	webhookCommands
+
+	memoryCommands
+	kitCommands
+	connectCommands
+	transferCommands
+	releaseCommands
 }
 
 // Run carries out the command in args and gives the exit code.
