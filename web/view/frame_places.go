@@ -45,6 +45,8 @@ func isSetting(path string) bool { return among(settingsPlaces, path) }
 
 func isAutomation(path string) bool { return among(automationPlaces, path) }
 
+func isKnowledge(path string) bool { return among(knowledgePlaces, path) }
+
 func among(places []place, path string) bool {
 	return slices.ContainsFunc(places, func(p place) bool { return p.path == path })
 }
@@ -76,6 +78,9 @@ func (f Frame) destinations() (all []destination) {
 			destination{"Workers", "Go to", f.url("/workers")})
 		for _, p := range automationPlaces {
 			all = append(all, destination{p.name, "Automation", f.placeURL(p)})
+		}
+		for _, p := range knowledgePlaces {
+			all = append(all, destination{p.name, "Knowledge", f.placeURL(p)})
 		}
 		for _, p := range f.settings() {
 			all = append(all, destination{p.name, "Settings", f.placeURL(p)})

@@ -22,6 +22,7 @@ const (
 	iconWorker  = "M3 3.5h10v7H3zM1.5 12.75h13"
 	iconSliders = "M2.5 5h6M11.5 5h2M2.5 11h2M7.5 11h6M10 3.5a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3M6 9.5a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3"
 	iconBolt    = "M9 2L3.5 9h4L7 14l5.5-7h-4z"
+	iconBook    = "M8 4.25C6.5 3 4.25 2.75 2 3v9c2.25-.25 4.5 0 6 1.25C9.5 12 11.75 11.75 14 12V3c-2.25-.25-4.5 0-6 1.25v9"
 	iconMore    = "M3.5 7.5a.5.5 0 1 0 .01 0M8 7.5a.5.5 0 1 0 .01 0M12.5 7.5a.5.5 0 1 0 .01 0"
 	iconDown    = "M5 6.75l3 3 3-3"
 	iconTick    = "M4 8.5l2.75 2.75L12 5"
@@ -59,7 +60,7 @@ func icon(path string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 30, Col: 72}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `view/icons.templ`, Line: 31, Col: 72}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
