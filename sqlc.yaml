@@ -51,3 +51,4 @@ sql:
   - { <<: *package, queries: db/kitdb, gen: { go: { <<: *go, out: db/kitdb } } }
   - { <<: *package, queries: db/terminaldb, gen: { go: { <<: *go, out: db/terminaldb } } }
   - { <<: *package, queries: db/opsdb, gen: { go: { <<: *go, out: db/opsdb } } }
+  - { <<: *package, queries: db/agreeddb, gen: { go: { <<: *go, out: db/agreeddb } } }

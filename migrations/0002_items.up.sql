@@ -207,3 +207,11 @@ CREATE TABLE agents (
     creator      text COLLATE "C" NOT NULL,
     PRIMARY KEY (workspace_id, name)
 );
+
+-- A host's work may run on a machine of their own: they have an unshared worker, or there is no shared one to rely on.
+CREATE VIEW hosts AS
+SELECT m.workspace_id, m.person_id, (
+    EXISTS (SELECT FROM tokens t WHERE t.person_id = m.person_id AND t.workspace_id = m.workspace_id AND t.kind = 'worker' AND NOT t.shared)
+    OR NOT EXISTS (SELECT FROM tokens t WHERE t.workspace_id = m.workspace_id AND t.shared)
+)::boolean AS host
+FROM members m;

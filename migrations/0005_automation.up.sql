@@ -45,3 +45,18 @@ CREATE TABLE schedules (
     FOREIGN KEY (workspace_id, workflow) REFERENCES workflows ON DELETE CASCADE,
     CHECK ((agent IS NULL) <> (workflow IS NULL))
 );
+
+-- The version of an agent or a workflow that a person's machine keeps to, since a teammate changed it.
+CREATE TABLE agreed_versions (
+    workspace_id text COLLATE "C" NOT NULL,
+    kind         text COLLATE "C" NOT NULL,
+    name         text COLLATE "C" NOT NULL,
+    person_id    text COLLATE "C" NOT NULL,
+    version      text NOT NULL,
+    latest       text NOT NULL,
+    edit         text COLLATE "C" NOT NULL, -- an id for the latest, which a yes names
+    editor       text NOT NULL,
+    used         boolean NOT NULL,          -- work has met it, so the person is asked
+    PRIMARY KEY (workspace_id, kind, name, person_id),
+    FOREIGN KEY (workspace_id, person_id) REFERENCES members ON DELETE CASCADE
+);

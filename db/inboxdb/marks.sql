@@ -39,8 +39,4 @@ SELECT DISTINCT person_id FROM (
 
 -- Those of the people who are members, and whether their own machine might be asked to run their tasks.
 -- name: MemberHosts :many
-SELECT m.person_id, (
-    EXISTS (SELECT FROM tokens t WHERE t.person_id = m.person_id AND t.workspace_id = m.workspace_id AND t.kind = 'worker' AND NOT t.shared)
-    OR NOT EXISTS (SELECT FROM tokens t WHERE t.workspace_id = m.workspace_id AND t.shared)
-)::boolean AS host
-FROM members m WHERE m.workspace_id = @workspace_id AND m.person_id = ANY(@people::text[]);
+SELECT person_id, host FROM hosts WHERE workspace_id = @workspace_id AND person_id = ANY(@people::text[]);

@@ -120,11 +120,7 @@ func (q *Queries) MarkUnmention(ctx context.Context, workspaceID string, personI
 }
 
 const memberHosts = `-- name: MemberHosts :many
-SELECT m.person_id, (
-    EXISTS (SELECT FROM tokens t WHERE t.person_id = m.person_id AND t.workspace_id = m.workspace_id AND t.kind = 'worker' AND NOT t.shared)
-    OR NOT EXISTS (SELECT FROM tokens t WHERE t.workspace_id = m.workspace_id AND t.shared)
-)::boolean AS host
-FROM members m WHERE m.workspace_id = $1 AND m.person_id = ANY($2::text[])
+SELECT person_id, host FROM hosts WHERE workspace_id = $1 AND person_id = ANY($2::text[])
 `
 
 type MemberHostsRow struct {

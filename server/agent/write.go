@@ -65,6 +65,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, name string, in
 // Remove removes an agent, and with it the schedules and hooks that start it. Its tasks stay.
 func (s *Service) Remove(ctx context.Context, who auth.Principal, name string) error {
 	_, err := s.change(ctx, who, name, func(b *ledger.Batch, a api.Agent) (api.Agent, error) {
+		Subject(name).Edited(b, who, version(a), "")
 		b.Agents[name] = api.Agent{}
 		b.Effect(func(ctx context.Context) error {
 			return cmp.Or(agentdb.New(b.DB).AgentDelete(ctx, b.WorkspaceID, name), audit.Record(ctx, b.DB, who, "agent.remove", name))
@@ -107,6 +108,7 @@ func store(b *ledger.Batch, who auth.Principal, action string, a api.Agent) (api
 	if err := cmp.Or(item.CheckText("instructions", &a.Instructions), item.CheckRuntime(&a.Runtime), item.CheckSetup(&a.Model, &a.Effort, &a.Labels)); err != nil {
 		return a, err
 	}
+	Subject(a.Name).Edited(b, who, version(b.Agents[a.Name]), version(a))
 	b.Agents[a.Name] = a
 	b.Effect(func(ctx context.Context) error {
 		return cmp.Or(agentdb.New(b.DB).AgentStore(ctx, agentdb.AgentStoreParams{

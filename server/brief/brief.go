@@ -69,7 +69,7 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 		b.WriteString("\n## Description\n")
 		b.fence(wording.Body)
 	}
-	if err := cmp.Or(b.inputs(ctx, conn, workspaceID, task), b.role(ctx, conn, workspaceID, wording.Agent)); err != nil {
+	if err := cmp.Or(b.inputs(ctx, conn, workspaceID, task), b.role(ctx, conn, workspaceID, task)); err != nil {
 		return "", err
 	}
 	if project != nil && project.Instructions != "" {

@@ -10,9 +10,13 @@ import (
 	"github.com/intray/intray/server/item"
 )
 
-// role adds a named agent's instructions.
-func (b *text) role(ctx context.Context, conn briefdb.DBTX, workspaceID, name string) error {
+// role adds a named agent's instructions: on a sponsor's own machine, those that they agreed to.
+func (b *text) role(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *item.Item) error {
+	name := task.Briefed().Agent
 	role, err := agent.Find(ctx, conn, workspaceID, name)
+	if err == nil && task.Session != nil && !task.Session.Shared {
+		role, err = agent.AsAgreed(ctx, conn, workspaceID, task.Sponsor, role)
+	}
 	if role.Instructions != "" {
 		fmt.Fprintf(b, "\n## Your instructions, as the agent %s\n", name)
 		b.fence(role.Instructions)

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intray/intray/db/fleetdb"
+	"github.com/intray/intray/server/agreed"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
 	"github.com/intray/intray/server/project"
@@ -118,8 +119,12 @@ func (s *Service) wanted(ctx context.Context, workspaceID string) (notices, time
 	for _, line := range queue.Lines {
 		waiting = append(waiting, line.Need)
 	}
+	edits, err := agreed.Waiting(ctx, s.Pool, workspaceID)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
 	projects, err := project.Setups(ctx, s.Pool, workspaceID)
-	return noticesOf(queue.Fleet, waiting, projects), queue.Fleet.Now, err
+	return noticesOf(queue.Fleet, waiting, projects).edits(edits), queue.Fleet.Now, err
 }
 
 func (s *Service) file(ctx context.Context, workspaceID string, n notice) (err error) {

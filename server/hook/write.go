@@ -13,6 +13,7 @@ import (
 	"github.com/intray/intray/server/audit"
 	"github.com/intray/intray/server/hook/source"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/workflow"
 )
 
 const maxHooks = 200
@@ -42,7 +43,10 @@ func (s *Service) Create(ctx context.Context, who auth.Principal, in api.NewHook
 			h.sealed, err = s.vault.Seal(ctx, b.DB, h.place(), in.Secret)
 			return err
 		},
-		Decide: func(b *ledger.Batch) (api.Hook, error) { return store(b, who, "hook.create", &h), nil },
+		Decide: func(b *ledger.Batch) (api.Hook, error) {
+			workflow.Chosen(b, who.PersonID, h.Agent, h.Workflow)
+			return store(b, who, "hook.create", &h), nil
+		},
 		Replay: s.rotateAgain(who, in.Secret),
 	})
 	return withSecret(made, in.Secret, err)
@@ -58,6 +62,9 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 			changed := in.Apply(h.Hook)
 			if err := cmp.Or(MayChange(who, changed), check(&changed)); err != nil {
 				return api.Hook{}, err
+			}
+			if changed.Agent != h.Agent || changed.Workflow != h.Workflow {
+				workflow.Chosen(b, who.PersonID, changed.Agent, changed.Workflow)
 			}
 			h.Hook = changed
 			return store(b, who, "hook.update", h), nil

@@ -71,10 +71,20 @@ func Filing(actor api.Actor, origin item.Origin, in api.NewItem) (ledger.Command
 					return err
 				}
 			}
+			sponsor := origin.Sponsor
+			if task := b.Items[item.TaskOf(actor)]; task != nil {
+				sponsor = task.Sponsor
+			}
 			_, err := wantRepeats(ctx, b, in.Key, askPrint)
-			return cmp.Or(err, project.Require(ctx, b, in.Project), requireMember(ctx, b, in.Owner), agent.Load(ctx, b, in.Agent))
+			return cmp.Or(err, project.Require(ctx, b, in.Project), requireMember(ctx, b, in.Owner), agent.LoadFor(ctx, b, in.Agent, sponsor))
 		},
-		Decide: func(b *ledger.Batch) (api.Filed, error) { return b.FileFrom(actor, origin, in) },
+		Decide: func(b *ledger.Batch) (api.Filed, error) {
+			filed, err := b.FileFrom(actor, origin, in)
+			if err == nil && !filed.Repeat {
+				noteChoice(b, actor, filed.ID)
+			}
+			return filed, err
+		},
 	}, nil
 }
 
@@ -108,4 +118,11 @@ func wantRepeats(ctx context.Context, b *ledger.Batch, key, askPrint string) ([]
 	}
 	b.Want(repeats...)
 	return repeats, nil
+}
+
+// noteChoice follows an action by which a person may have given their own task to its agent.
+func noteChoice(b *ledger.Batch, actor api.Actor, id string) {
+	if task := b.Items[id]; actor.Kind == api.ActorPerson && task.Sponsor == actor.ID {
+		agent.Subject(task.Agent).Chosen(b, actor.ID)
+	}
 }

@@ -28,7 +28,12 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, id string, in a
 			if err := permission.MayPatch(who, b.Items[id], in); err != nil {
 				return api.Patched{}, err
 			}
-			return b.Patch(actor, id, in)
+			before := b.Items[id]
+			patched, err := b.Patch(actor, id, in)
+			if err == nil && (before.Proposed || before.Agent != b.Items[id].Agent) {
+				noteChoice(b, actor, id)
+			}
+			return patched, err
 		},
 	}
 	if who.IsPerson() {
@@ -70,6 +75,9 @@ func (s *Service) Answer(ctx context.Context, who auth.Principal, id string, in 
 			answer, err := b.Answer(access.Actor(who), id, in)
 			if err != nil {
 				return answer, err
+			}
+			if asked.Proposed {
+				noteChoice(b, access.Actor(who), id)
 			}
 			if permission.Record(b, who, asked, answer); asked.DropsWork(answer) {
 				checkpoint.Revert(b, id)

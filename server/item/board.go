@@ -28,6 +28,8 @@ type Board struct {
 	Checkpoints map[string]string
 	// Agents holds the named agents that the commands name.
 	Agents map[string]api.Agent
+	// Agreed holds them as sponsors last agreed to them, for work that starts without its sponsor.
+	Agreed map[Agreement]api.Agent
 
 	Outcome
 }

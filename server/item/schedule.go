@@ -29,7 +29,7 @@ func (m *move) schedule(it *Item, in api.NewItem) error {
 	case m.startsItself(it, parent):
 		// It runs where its parent runs, and as its parent or the named agent does.
 		it.Sponsor, it.Chain = parent.Sponsor, parent.Chain+1
-		if a := m.board.Agents[it.Agent]; it.Agent != "" {
+		if a := m.agent(it.Agent); it.Agent != "" {
 			it.Runtime, it.Model, it.Effort, it.Labels = a.Runtime, a.Model, a.Effort, a.Labels
 		} else {
 			it.Runtime, it.Model, it.Effort, it.Labels = parent.Runtime, parent.Model, parent.Effort, parent.Labels
@@ -51,9 +51,20 @@ func (m *move) startsItself(it, parent *Item) bool {
 		parent.Chain < maxChain && parent.Spawned < maxSpawned && parent.Unvetted == nil && !parent.Session.Plan
 }
 
+// Agreement is a sponsor's yes to a version of an agent.
+type Agreement struct{ Sponsor, Agent string }
+
+// agent gives a named agent. A person chooses it as it is; others act on a sponsor's earlier yes.
+func (m *move) agent(name string) api.Agent {
+	if a, ok := m.board.Agreed[Agreement{cmp.Or(m.origin.Sponsor, m.party()), name}]; ok && !m.byPerson() && m.board.Agents[name].Name != "" {
+		return a
+	}
+	return m.board.Agents[name]
+}
+
 // assign gives a task to a named agent, or to none, whose settings fill in those that the task leaves open.
 func (m *move) assign(task *Item, name string) error {
-	a := m.board.Agents[name]
+	a := m.agent(name)
 	if a.Name != name {
 		return api.Invalid("This workspace has no agent named %.64q. Add it first, or leave agent out.", name)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"time"
 
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/ledgerdb"
@@ -20,6 +21,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 			err = fmt.Errorf("a command panicked: %v\n%s", fault, debug.Stack())
 		}
 	}()
+	start := time.Now()
 	tx, err := db.Begin(ctx, l.pool)
 	if err != nil {
 		return nil, err
@@ -39,6 +41,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
 			Checkpoints: map[string]string{},
 			Agents:      map[string]api.Agent{},
+			Agreed:      map[item.Agreement]api.Agent{},
 		},
 		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
 		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},
@@ -66,6 +69,9 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 	}
 	if err := b.write(ctx, l.replica); err != nil {
 		return nil, fmt.Errorf("write the batch: %w", err)
+	}
+	if l.Committed != nil {
+		l.Committed(b, time.Since(start))
 	}
 	return b.Events, nil
 }

@@ -135,6 +135,9 @@ func (s *Service) save(b *ledger.Batch, who auth.Principal, action string, store
 	case next.turn == "" || next.Timing != stored.Timing:
 		s.wind(b, &next, next.clock.next(b.Now))
 	}
+	if next.Agent != stored.Agent || next.Workflow != stored.Workflow {
+		workflow.Chosen(b, next.Sponsor, next.Agent, next.Workflow)
+	}
 	*stored = next
 	store(b, next)
 	b.Effect(func(ctx context.Context) error {

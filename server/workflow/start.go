@@ -55,11 +55,11 @@ func Starting(actor api.Actor, origin item.Origin, name string, in api.NewRun) (
 	prepareRun := command.Prepare
 	command.Size *= api.MaxSteps
 	command.Prepare = func(ctx context.Context, b *ledger.Batch) (err error) {
-		if w, err = load(ctx, b, name); err != nil {
+		if w, err = loadFor(ctx, b, name, origin.Sponsor); err != nil {
 			return err
 		}
 		for _, step := range w.Steps {
-			if err := agent.Load(ctx, b, step.Agent); err != nil {
+			if err := agent.LoadFor(ctx, b, step.Agent, origin.Sponsor); err != nil {
 				return err
 			}
 		}
@@ -75,6 +75,9 @@ func Starting(actor api.Actor, origin item.Origin, name string, in api.NewRun) (
 		}
 		filed, err := b.StartRun(actor, origin, run, steps)
 		if err == nil && !filed.Repeat {
+			if actor.Kind == api.ActorPerson {
+				Chosen(b, actor.ID, "", name)
+			}
 			b.Effect(func(ctx context.Context) error {
 				return workflowdb.New(b.DB).RunInsert(ctx, b.WorkspaceID, name, filed.ID, keptRuns-1)
 			})

@@ -40,8 +40,7 @@ func (s *Service) Create(ctx context.Context, who auth.Principal, in api.NewWork
 		case count >= maxWorkflows:
 			return api.Invalid("This workspace has %d workflows, which is the limit.", maxWorkflows)
 		}
-		*w = made
-		store(b, who, "workflow.create", made)
+		store(b, who, "workflow.create", w, made)
 		return nil
 	})
 }
@@ -57,8 +56,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, name string, in
 			return err
 		}
 		changed.Creator = w.Creator
-		*w = changed
-		store(b, who, "workflow.update", changed)
+		store(b, who, "workflow.update", w, changed)
 		return nil
 	})
 }
@@ -72,6 +70,7 @@ func (s *Service) Remove(ctx context.Context, who auth.Principal, name string) e
 		if err := mayChange(who, name, w); err != nil {
 			return err
 		}
+		subject(name).Edited(b, who, w.Source, "")
 		*w = api.Workflow{}
 		b.Effect(func(ctx context.Context) error {
 			return cmp.Or(workflowdb.New(b.DB).WorkflowDelete(ctx, b.WorkspaceID, name), audit.Record(ctx, b.DB, who, "workflow.remove", name))
@@ -112,7 +111,9 @@ func (s *Service) write(ctx context.Context, who auth.Principal, name string, de
 	})
 }
 
-func store(b *ledger.Batch, who auth.Principal, action string, w api.Workflow) {
+func store(b *ledger.Batch, who auth.Principal, action string, stored *api.Workflow, w api.Workflow) {
+	subject(w.Name).Edited(b, who, stored.Source, w.Source)
+	*stored = w
 	b.Effect(func(ctx context.Context) error {
 		return cmp.Or(workflowdb.New(b.DB).WorkflowStore(ctx, b.WorkspaceID, w.Name, w.Source, w.Creator), audit.Record(ctx, b.DB, who, action, w.Name))
 	})
