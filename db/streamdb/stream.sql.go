@@ -7,10 +7,11 @@ package streamdb
 
 import (
 	"context"
+	"time"
 )
 
 const changeList = `-- name: ChangeList :many
-SELECT e.seq, e.type, (SELECT state FROM items i WHERE i.workspace_id = e.workspace_id AND i.id = e.item_id) AS state
+SELECT e.seq, e.at, e.type, (SELECT state FROM items i WHERE i.workspace_id = e.workspace_id AND i.id = e.item_id) AS state
 FROM events e
 WHERE e.workspace_id = $1 AND e.seq > $2 AND e.seq <= $3
 ORDER BY e.seq
@@ -18,6 +19,7 @@ ORDER BY e.seq
 
 type ChangeListRow struct {
 	Seq   int64
+	At    time.Time
 	Type  string
 	State []byte
 }
@@ -31,7 +33,12 @@ func (q *Queries) ChangeList(ctx context.Context, workspaceID string, after int6
 	var items []ChangeListRow
 	for rows.Next() {
 		var i ChangeListRow
-		if err := rows.Scan(&i.Seq, &i.Type, &i.State); err != nil {
+		if err := rows.Scan(
+			&i.Seq,
+			&i.At,
+			&i.Type,
+			&i.State,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -35,6 +35,9 @@ type Listener func(workspaceID string, events []item.Event)
 
 // Ledger runs commands.
 type Ledger struct {
+	// Committed, if set before any command runs, is shown each batch that was written, and how long that took. It must not block.
+	Committed func(*Batch, time.Duration)
+
 	pool    *pgxpool.Pool
 	log     *slog.Logger
 	replica string

@@ -13,8 +13,8 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-// keepReplies is how long an Idempotency-Key is honoured.
-const keepReplies = 24 * time.Hour
+// KeepReplies is how long an Idempotency-Key is honoured.
+const KeepReplies = 24 * time.Hour
 
 // errBatchFull holds a job over for the next batch. A small request can have a large reply to keep.
 var errBatchFull = api.Refuse(http.StatusServiceUnavailable, "The batch is full.")
@@ -60,7 +60,7 @@ func loadReplies(ctx context.Context, b *Batch, jobs []*job) (*replies, error) {
 	if keys == nil {
 		return r, nil
 	}
-	rows, err := ledgerdb.New(b.DB).ReplyLoad(ctx, b.WorkspaceID, keys, b.Now.Add(-keepReplies))
+	rows, err := ledgerdb.New(b.DB).ReplyLoad(ctx, b.WorkspaceID, keys, b.Now.Add(-KeepReplies))
 	if err != nil {
 		return nil, fmt.Errorf("load kept replies: %w", err)
 	}
@@ -118,7 +118,7 @@ func (l *Ledger) Run(ctx context.Context) {
 			return
 		case <-tick:
 		}
-		if err := ledgerdb.New(l.pool).ReplyDeleteOld(ctx, int64(keepReplies.Seconds())); err != nil && ctx.Err() == nil {
+		if err := ledgerdb.New(l.pool).ReplyDeleteOld(ctx, int64(KeepReplies.Seconds())); err != nil && ctx.Err() == nil {
 			l.log.Warn("Could not delete old replies", "error", err)
 		}
 	}

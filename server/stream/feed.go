@@ -39,6 +39,7 @@ type feed struct {
 
 	// The encoded changes that end at head, kept only while there are streams.
 	recent      [][]byte
+	recentAt    []time.Time
 	recentBytes int
 
 	// Streams are served in rounds, so that they share frames and each write carries more.
@@ -141,15 +142,15 @@ func (f *feed) round() {
 func (f *feed) keep(event item.Event) {
 	// Rows from before a redaction must be read again.
 	if f.watches[topicAll] == nil || event.Type == api.EventRedacted {
-		f.recent, f.recentBytes = nil, 0
+		f.recent, f.recentAt, f.recentBytes = nil, nil, 0
 		clear(f.frames)
 		return
 	}
 	encoded := encode(event)
-	f.recent, f.recentBytes = append(f.recent, encoded), f.recentBytes+len(encoded)
+	f.recent, f.recentAt, f.recentBytes = append(f.recent, encoded), append(f.recentAt, event.At), f.recentBytes+len(encoded)
 	for f.recentBytes > keepBytes {
 		f.recentBytes -= len(f.recent[0])
-		f.recent[0], f.recent = nil, f.recent[1:]
+		f.recent[0], f.recent, f.recentAt = nil, f.recent[1:], f.recentAt[1:]
 	}
 }
 
@@ -180,6 +181,7 @@ func (f *feed) frameAfter(cursor int64) (frame, bool) {
 			f.frames[cursor] = next
 		}
 	}
+	next.at = f.recentAt[cursor-forgotten]
 	return next, true
 }
 

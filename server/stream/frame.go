@@ -2,6 +2,7 @@ package stream
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -15,6 +16,7 @@ const maxFrame = 59 << 10
 type frame struct {
 	after, through int64
 	data           []byte
+	at             time.Time // of its first change
 }
 
 func encode(event item.Event) []byte {

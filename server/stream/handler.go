@@ -58,6 +58,8 @@ func (h *Hub) stream(c echo.Context, who auth.Principal, pump func(context.Conte
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(h.life, cancel)()
+	h.Streams.Add(1)
+	defer h.Streams.Add(-1)
 	c.Response().Committed = true // echo's own wrapper would hide a failed flush
 	serveEvents(ctx, c.Response().Writer, c.Request(), func(ctx context.Context, out *sender) {
 		if who.Kind == auth.KindBrowser {
@@ -95,7 +97,7 @@ func (h *Hub) pump(ctx context.Context, w *watch, cursor int64, out *sender) {
 				return // the client resumes from its last id
 			}
 		case next.data != nil:
-			out.frame(next)
+			h.send(out, next)
 			if cursor = next.through; len(w.ears.heard) > 0 {
 				out.signal(<-w.ears.heard, cursor)
 			}
@@ -109,6 +111,13 @@ func (h *Hub) pump(ctx context.Context, w *watch, cursor int64, out *sender) {
 				out.ping()
 			}
 		}
+	}
+}
+
+// send counts no lag from before the stream opened, when its reader was away.
+func (h *Hub) send(out *sender, f frame) {
+	if out.frame(f); h.Sent != nil {
+		h.Sent(min(time.Since(f.at), time.Since(out.opened)))
 	}
 }
 
@@ -127,7 +136,8 @@ func (h *Hub) catchUp(ctx context.Context, workspaceID string, cursor int64, out
 	}
 	for len(changes) > 0 {
 		next := newFrame(cursor, changes)
-		out.frame(next)
+		next.at = events[len(events)-len(changes)].At
+		h.send(out, next)
 		cursor, changes = next.through, changes[next.through-cursor:]
 	}
 	return cursor, nil

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -22,6 +24,11 @@ const readPage = 500
 
 // Hub holds a feed for each workspace that somebody here is watching.
 type Hub struct {
+	// Sent, if set before any stream opens, is told how long the oldest change in each frame took to be sent.
+	Sent func(lag time.Duration)
+	// Streams counts those that are open.
+	Streams atomic.Int64
+
 	pool    *pgxpool.Pool
 	log     *slog.Logger
 	replica string
@@ -107,7 +114,7 @@ func (h *Hub) read(ctx context.Context, workspaceID string, after int64) ([]item
 		if err != nil {
 			return nil, err
 		}
-		events[i] = item.Event{Seq: row.Seq, Type: api.EventType(row.Type), Item: it}
+		events[i] = item.Event{Seq: row.Seq, At: row.At, Type: api.EventType(row.Type), Item: it}
 	}
 	return events, nil
 }

@@ -34,7 +34,7 @@ func serveEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, pu
 	server := sse.New()
 	server.AutoReplay, server.BufferSize = false, 0
 	server.Headers["X-Accel-Buffering"] = "no"
-	out := &sender{ResponseWriter: w, ctx: ctx, cancel: cancel, server: server, flushed: make(chan struct{}, 1)}
+	out := &sender{ResponseWriter: w, ctx: ctx, cancel: cancel, server: server, opened: time.Now(), flushed: make(chan struct{}, 1)}
 	server.OnSubscribe = func(string, *sse.Subscriber) {
 		defer busy.Done()
 		defer cancel()
@@ -60,6 +60,7 @@ type sender struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	server  *sse.Server
+	opened  time.Time
 	flushed chan struct{}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"strings"
 	"time"
 
@@ -31,6 +32,7 @@ type serveCommand struct {
 
 	Webhooks      webhookFlags      `embed:"" group:"Secrets:"`
 	Notifications notificationFlags `embed:"" group:"Notifications:"`
+	Monitoring    monitoringFlags   `embed:"" group:"Monitoring:"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -40,10 +42,12 @@ func (c *serveCommand) Validate() error {
 	if c.Lease < time.Second {
 		return errors.New("--lease must be at least 1s")
 	}
-	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate())
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate(),
+		c.Monitoring.validate())
 }
 
-func (c *serveCommand) Run(ctx context.Context, mount Mount, log *slog.Logger) error {
+func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
+	log := c.Monitoring.logger(os.Stderr)
 	accounts, err := c.Admission.config()
 	if err != nil {
 		return err

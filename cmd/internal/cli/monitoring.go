@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/intray/intray/server/logs"
+)
+
+// logFlags says how a server or a worker logs.
+type logFlags struct {
+	LogFormat logs.Format `help:"The log's format: text or json." enum:"text,json" default:"text"`
+	LogLevel  string      `help:"The least that is logged: debug, info, warn or error." enum:"debug,info,warn,error" default:"info"`
+}
+
+func (f logFlags) logger(w io.Writer) *slog.Logger {
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+	return logs.New(w, f.LogFormat, levels[f.LogLevel])
+}
+
+// monitoringFlags says how a server is watched.
+type monitoringFlags struct {
+	logFlags
+	MetricsAddr     string        `help:"Serve /metrics and /debug/pprof/ here, with no sign-in. Off by default." placeholder:"HOST:PORT"`
+	DatabaseTimeout time.Duration `help:"How long the database may be silent before requests get 503." default:"10s"`
+}
+
+func (f monitoringFlags) validate() error {
+	if _, _, err := net.SplitHostPort(f.MetricsAddr); err != nil && f.MetricsAddr != "" {
+		return fmt.Errorf("--metrics-addr %q needs a host and a port, like 127.0.0.1:7701", f.MetricsAddr)
+	}
+	if f.DatabaseTimeout < time.Second {
+		return errors.New("--database-timeout must be at least 1s")
+	}
+	return nil
+}
