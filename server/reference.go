@@ -1,3 +1,6 @@
 package server
 
-func (s *Server) addReference() {}
+import "github.com/danielgtaylor/huma/v2"
+
+// OpenAPI gives the document that is served at /openapi.json.
+func (s *Server) OpenAPI() *huma.OpenAPI { return s.api.Document() }

@@ -77,7 +77,7 @@ func New(config Config) *Server {
 	s := &Server{config: config, hub: stream.NewHub(pool, config.Log, replica), Inbox: &inbox.Service{}}
 	s.ledger = ledger.New(pool, config.Log, replica, s.hub.Publish)
 	s.Jobs = jobs.New(pool, config.Log)
-	s.loops = []func(context.Context){s.hub.Run, s.ledger.Run}
+	s.loops = []func(context.Context){s.hub.Run}
 
 	s.addAccounts()
 	s.addWorkforce()
@@ -92,7 +92,7 @@ func New(config Config) *Server {
 	s.addTerminals()
 	s.addTransfers()
 	s.addTools()
-	s.addReference()
+	s.Echo.Use(checkProtocol)
 	s.addOperations()
 	return s
 }

@@ -6,6 +6,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -50,6 +51,7 @@ func Mount(srv *server.Server) {
 	s.addMemoryPages()
 	s.addKitPages()
 	s.addTerminalPages()
+	s.addReferencePage()
 }
 
 func (s site) get(path string, handle echo.HandlerFunc) {
@@ -89,5 +91,6 @@ func (s site) explain(next echo.HandlerFunc) echo.HandlerFunc {
 func render(c echo.Context, status int, page templ.Component) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	c.Response().WriteHeader(status)
-	return page.Render(c.Request().Context(), c.Response())
+	// A stalled database ends the request's context, and its refusal must still be drawn.
+	return page.Render(context.WithoutCancel(c.Request().Context()), c.Response())
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ import (
 // server, so it does without http.Client's goroutines and without JSON decoding.
 type conn struct {
 	net.Conn
+	root    string // what paths are under
 	headers string
 	replies *bufio.Reader
 	request []byte
@@ -30,14 +32,14 @@ func dial(ctx context.Context, client api.Client) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	headers := fmt.Sprintf("Host: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n", host, client.Token)
-	return &conn{Conn: socket, headers: headers, replies: bufio.NewReader(socket)}, nil
+	headers := fmt.Sprintf("Host: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n", host, client.Token)
+	return &conn{Conn: socket, root: "/api/v1/w/" + client.Workspace, headers: headers, replies: bufio.NewReader(socket)}, nil
 }
 
 // call gives the body of a successful reply, which is valid until the next call.
 func (c *conn) call(method, path, body string) ([]byte, error) {
-	c.request = fmt.Appendf(c.request[:0], "%s /api/v1/w/%s%s HTTP/1.1\r\n%sContent-Length: %d\r\n\r\n%s",
-		method, workspace, path, c.headers, len(body), body)
+	c.request = fmt.Appendf(c.request[:0], "%s %s%s HTTP/1.1\r\n%sContent-Length: %d\r\n\r\n%s",
+		method, c.root, path, c.headers, len(body), body)
 	if _, err := c.Write(c.request); err != nil {
 		return nil, err
 	}
@@ -65,8 +67,13 @@ func firstID(reply []byte) string {
 
 // inParallel runs work once for each of the clients, on a connection of its own.
 func inParallel(ctx context.Context, as api.Client, work func(client int, c *conn) error) error {
+	return asEach(ctx, slices.Repeat([]api.Client{as}, clients), work)
+}
+
+// asEach is inParallel with a credential for each client.
+func asEach(ctx context.Context, all []api.Client, work func(client int, c *conn) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for client := range clients {
+	for client, as := range all {
 		group.Go(func() error {
 			c, err := dial(ctx, as)
 			if err != nil {
@@ -93,4 +100,10 @@ func fileTasks(ctx context.Context, as api.Client, n int) ([]string, error) {
 		}
 		return nil
 	})
+}
+
+// withOwnConnections gives a client that shares none, like one on another machine.
+func withOwnConnections(client api.Client) *api.Client {
+	client.HTTP = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
+	return &client
 }

@@ -19,6 +19,9 @@ func listRow(ctx context.Context, s *server) ([]result, error) {
 	if _, err := fileTasks(ctx, s.agent, listItems); err != nil {
 		return nil, err
 	}
+	if err := s.settle(ctx); err != nil {
+		return nil, err
+	}
 	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
 	if err != nil {
 		return nil, err
@@ -41,5 +44,5 @@ func listRow(ctx context.Context, s *server) ([]result, error) {
 		_, err := c.call(http.MethodGet, "/items?lane=inbox", "")
 		return time.Since(start), err
 	})
-	return []result{{work: "First 50 rows of 100,000, median", median: took}}, err
+	return []result{{work: "First 50 rows of 100,000, median", took: took}}, err
 }

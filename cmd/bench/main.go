@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -25,6 +27,8 @@ type options struct {
 	Binary      string        `help:"The intray to time." default:"bin/intray" type:"existingfile"`
 	Rows        []string      `help:"What to time, of: ${enum}." enum:"${rows}" default:"${rows}"`
 	Duration    time.Duration `help:"How long each rate is measured for." default:"10s"`
+	Soak        time.Duration `help:"How long the soak lasts." default:"10m"`
+	Large       int           `help:"How many items the scale row grows to." default:"1000000"`
 	Dir         string        `help:"Where the database is put. On a RAM disk, commits would cost nothing." default:"/var/tmp" type:"existingdir"`
 	PostgresBin string        `help:"The directory of PostgreSQL's binaries." env:"INTRAY_POSTGRES_BIN"`
 }
@@ -32,21 +36,41 @@ type options struct {
 // A row measures a fresh server, and fails if an acknowledged write is missing.
 type row func(ctx context.Context, s *server) ([]result, error)
 
-func rows(duration time.Duration) map[string]row {
-	return map[string]row{
-		"patch":       patchRow(duration, 0),
-		"streams100":  patchRow(duration, 100),
-		"streams1000": patchRow(duration, 1000),
-		"claim":       claimRow,
-		"wake":        wakeRow,
-		"list":        listRow,
-		"page":        pageRow,
+type namedRow struct {
+	name    string
+	measure row
+}
+
+func rows(opts options) []namedRow {
+	return []namedRow{
+		{"patch", patchRow(opts.Duration, items, 0)},
+		{"streams100", patchRow(opts.Duration, items, 100)},
+		{"streams1000", patchRow(opts.Duration, items, 1000)},
+		{"claim", claimRow},
+		{"wake", wakeRow},
+		{"list", listRow},
+		{"page", pageRow},
+		{"hot", patchRow(opts.Duration, 1, 0)},
+		{"tenants", tenantsRow(opts.Duration)},
+		{"flood", floodRow(opts.Duration)},
+		{"streams10000", patchRow(opts.Duration, items, 10_000)},
+		{"idle", idleRow},
+		{"backlog", backlogRow},
+		{"long", longRow},
+		{"hooks", hooksRow},
+		{"replicas", replicasRow(opts.Duration)},
+		{"scale", scaleRow(opts.Large)},
+		{"soak", soakRow(opts.Soak)},
 	}
 }
 
 func main() {
 	var opts options
-	command := kong.Parse(&opts, kong.Vars{"rows": "patch,streams100,streams1000,claim,wake,list,page"})
+	var names []string
+	for _, row := range rows(opts) {
+		names = append(names, row.name)
+	}
+	command := kong.Parse(&opts, kong.Vars{"rows": strings.Join(names, ",")})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, opts)
 	stop()
@@ -70,18 +94,23 @@ func run(ctx context.Context, opts options) (err error) {
 	if report.floorBefore, err = measureFloor(ctx, postgres, opts.Duration); err != nil {
 		return fmt.Errorf("floor: %w", err)
 	}
-	for _, name := range opts.Rows {
-		fmt.Fprintln(os.Stderr, "Timing", name)
-		results, err := measureRow(ctx, postgres, opts.Binary, rows(opts.Duration)[name])
+	var failures error
+	for _, row := range rows(opts) {
+		if !slices.Contains(opts.Rows, row.name) || ctx.Err() != nil {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "Timing", row.name)
+		results, err := measureRow(ctx, postgres, opts.Binary, row.measure)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", row.name, err))
+			continue
 		}
 		report.results = append(report.results, results...)
 	}
 	if report.floorAfter, err = measureFloor(ctx, postgres, opts.Duration); err != nil {
 		return fmt.Errorf("floor: %w", err)
 	}
-	return report.write(os.Stdout)
+	return errors.Join(report.write(os.Stdout), failures)
 }
 
 func measureRow(ctx context.Context, postgres *private.Server, binary string, measure row) (results []result, err error) {

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -47,23 +46,12 @@ func pageRow(ctx context.Context, s *server) ([]result, error) {
 	if _, err := fileTasks(ctx, s.agent, listItems); err != nil {
 		return nil, err
 	}
-	options, err := browsertest.Options()
+	ctx, closeBrowser, err := s.openBrowser(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, pagePatience)
-	defer cancel()
-	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	defer stop()
-	ctx, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
-	if err := s.signIn(ctx); err != nil {
-		return nil, fmt.Errorf("sign in: %w", err)
-	}
-
-	load, err := median(loadSamples, func() (time.Duration, error) {
-		return timed(ctx, loadTime, browsertest.Command(network.ClearBrowserCache, cdp.Empty{}), chromedp.Navigate(s.owner.URL+"/w/"+workspace))
-	})
+	defer closeBrowser()
+	load, err := s.timeLoad(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -81,25 +69,36 @@ func pageRow(ctx context.Context, s *server) ([]result, error) {
 		return nil, err
 	}
 	return []result{
-		{work: "Page of 100,000: key to next row painted, median", median: key},
-		{work: "Page of 100,000: first load, median", median: load},
+		{work: "Page of 100,000: key to next row painted, median", took: key},
+		{work: "Page of 100,000: first load, median", took: load},
 		{work: "Page: script and style, compressed", sent: sent},
 	}, s.awaitInbox(ctx, listItems-keySamples)
 }
 
-func (s *server) signIn(ctx context.Context) error {
-	output, err := s.command(ctx, "admin", "link", "--email", ownerEmail).Output()
-	if err != nil {
-		return err
+// openBrowser gives the context of a tab that is signed in.
+func (s *server) openBrowser(ctx context.Context) (context.Context, func(), error) {
+	options, err := browsertest.Options()
+	link, linking := s.signInLink(ctx)
+	if err := cmp.Or(err, linking, s.settle(ctx)); err != nil {
+		return nil, nil, err
 	}
-	link, err := url.Parse(strings.TrimSpace(string(output)))
+	ctx, cancel := context.WithTimeout(ctx, pagePatience)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	closeAll := func() { closeTab(); stop(); cancel() }
+	err = chromedp.Do(ctx, chromedp.Navigate(link), chromedp.Click(chromedp.CSS("form button")), chromedp.WaitVisible(chromedp.CSS("#app")))
 	if err != nil {
-		return err
+		closeAll()
+		return nil, nil, fmt.Errorf("sign in: %w", err)
 	}
-	return chromedp.Do(ctx,
-		chromedp.Navigate(s.owner.URL+link.Path),
-		chromedp.Click(chromedp.CSS("form button")),
-		chromedp.WaitVisible(chromedp.CSS("#app")))
+	return ctx, closeAll, nil
+}
+
+// timeLoad gives the median time for a page of the workspace to load with an empty cache.
+func (s *server) timeLoad(ctx context.Context, path string) (time.Duration, error) {
+	return median(loadSamples, func() (time.Duration, error) {
+		return timed(ctx, loadTime, browsertest.Command(network.ClearBrowserCache, cdp.Empty{}), chromedp.Navigate(s.owner.URL+"/w/"+workspace+path))
+	})
 }
 
 // timed does some steps, and gives the milliseconds that a script then reports.

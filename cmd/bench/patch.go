@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -16,21 +17,21 @@ import (
 // patch is a write that the server acknowledged.
 type patch struct{ item, title string }
 
-// patchRow times an agent's title patches, until every stream has every change.
-func patchRow(duration time.Duration, streams int) row {
+// patchRow times an agent's title patches over some items, until every stream has every change.
+func patchRow(duration time.Duration, over, streams int) row {
 	return func(ctx context.Context, s *server) ([]result, error) {
-		ids, err := fileTasks(ctx, s.agent, items)
+		ids, err := fileTasks(ctx, s.agent, over)
 		if err != nil {
 			return nil, err
 		}
-		audience, err := openStreams(ctx, &s.owner, streams)
+		audience, err := openStreams(ctx, streams, &s.owner)
 		if err != nil {
 			return nil, err
 		}
 		defer audience.close()
 
 		start := time.Now()
-		patches, err := patchUntil(ctx, s.agent, ids, start.Add(duration))
+		patches, err := patchUntil(ctx, ids, start.Add(duration), s.agent)
 		if err != nil {
 			return nil, err
 		}
@@ -41,26 +42,56 @@ func patchRow(duration time.Duration, streams int) row {
 		if err := audience.await(len(patches)); err != nil {
 			return nil, err
 		}
-		results := []result{{work: "An agent's title patches over 10,000 items", perSecond: float64(len(patches)) / time.Since(start).Seconds()}}
-		if streams > 0 {
+		results := []result{{work: "An agent's title patches over 10,000 items", perSecond: rate(len(patches), start)}}
+		switch {
+		case over == 1:
+			results[0].work = "Patches to one item"
+		case streams > 0:
 			results[0].work = fmt.Sprintf("Patches, each delivered to %d streams", streams)
 			results = append(results, result{work: fmt.Sprintf("Server memory with %d streams", streams), memory: memory})
 		}
-
 		audience.close()
-		if err := s.crash(ctx); err != nil {
-			return nil, err
-		}
-		return results, checkStored(ctx, &s.owner, patches)
+		return results, s.checkSurvives(ctx, patches)
 	}
 }
 
-func patchUntil(ctx context.Context, agent api.Client, ids []string, deadline time.Time) ([]patch, error) {
+// replicasRow is patchRow with the clients and 100 streams divided between two servers.
+func replicasRow(duration time.Duration) row {
+	return func(ctx context.Context, s *server) ([]result, error) {
+		other, err := s.replica(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer other.kill()
+		ids, err := fileTasks(ctx, s.agent, items)
+		if err != nil {
+			return nil, err
+		}
+		audience, err := openStreams(ctx, 100, &s.owner, &other.owner)
+		if err != nil {
+			return nil, err
+		}
+		defer audience.close()
+
+		start := time.Now()
+		patches, err := patchUntil(ctx, ids, start.Add(duration), s.agent, other.agent)
+		if err := cmp.Or(err, audience.await(len(patches))); err != nil {
+			return nil, err
+		}
+		results := []result{{work: "Patches to two replicas, each delivered to 100 streams", perSecond: rate(len(patches), start)}}
+		audience.close()
+		other.kill()
+		return results, s.checkSurvives(ctx, patches)
+	}
+}
+
+// patchUntil divides the clients among the agents.
+func patchUntil(ctx context.Context, ids []string, deadline time.Time, agents ...api.Client) ([]patch, error) {
 	var acknowledged [clients][]patch
-	err := inParallel(ctx, agent, func(client int, c *conn) error {
+	err := asEach(ctx, slices.Repeat(agents, clients/len(agents)), func(client int, c *conn) error {
 		for n := 0; time.Now().Before(deadline); n++ {
 			p := patch{ids[rand.N(len(ids))], fmt.Sprintf("Patch %d from client %d", n, client)}
-			if _, err := c.call(http.MethodPatch, "/items/"+p.item, `{"title":"`+p.title+`"}`); err != nil {
+			if err := p.send(c); err != nil {
 				return err
 			}
 			acknowledged[client] = append(acknowledged[client], p)
@@ -68,6 +99,19 @@ func patchUntil(ctx context.Context, agent api.Client, ids []string, deadline ti
 		return nil
 	})
 	return slices.Concat(acknowledged[:]...), err
+}
+
+func (p patch) send(c *conn) error {
+	_, err := c.call(http.MethodPatch, "/items/"+p.item, `{"title":"`+p.title+`"}`)
+	return err
+}
+
+// checkSurvives is checkStored after a crash.
+func (s *server) checkSurvives(ctx context.Context, patches []patch) error {
+	if err := s.crash(ctx); err != nil {
+		return err
+	}
+	return checkStored(ctx, &s.owner, patches)
 }
 
 // checkStored finds every patch in its item's thread, and the last of them on the item.
@@ -84,8 +128,9 @@ func checkStored(ctx context.Context, client *api.Client, patches []patch) error
 			if err != nil {
 				return err
 			}
+			sorted := slices.Sorted(slices.Values(stored))
 			for _, title := range sent {
-				if !slices.Contains(stored, title) {
+				if _, found := slices.BinarySearch(sorted, title); !found {
 					return fmt.Errorf("item %s lacks the acknowledged title %q", id, title)
 				}
 			}

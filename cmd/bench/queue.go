@@ -21,10 +21,18 @@ func claimRow(ctx context.Context, s *server) ([]result, error) {
 	if _, err := fileTasks(ctx, s.owner, items); err != nil {
 		return nil, err
 	}
-	var tickets atomic.Int64
 	start := time.Now()
-	err := inParallel(ctx, s.worker, func(_ int, c *conn) error {
-		for tickets.Add(1) <= items {
+	if err := runSessions(ctx, s, items); err != nil {
+		return nil, err
+	}
+	return []result{{work: "Claim and finish a session", perSecond: rate(items, start)}}, checkLanes(ctx, s, api.Counts{Inbox: items})
+}
+
+// runSessions claims and finishes n of the queued sessions.
+func runSessions(ctx context.Context, s *server, n int) error {
+	var tickets atomic.Int64
+	return inParallel(ctx, s.worker, func(_ int, c *conn) error {
+		for tickets.Add(1) <= int64(n) {
 			session, err := claim(c)
 			if err == nil {
 				err = finish(c, session)
@@ -35,11 +43,38 @@ func claimRow(ctx context.Context, s *server) ([]result, error) {
 		}
 		return nil
 	})
+}
+
+// backlogRow times one worker's claim, from a short queue and from a long one.
+func backlogRow(ctx context.Context, s *server) ([]result, error) {
+	const short, long = 100, 100_000
+	worker, err := dial(ctx, s.worker)
 	if err != nil {
 		return nil, err
 	}
-	perSecond := items / time.Since(start).Seconds()
-	return []result{{work: "Claim and finish a session", perSecond: perSecond}}, checkFinished(ctx, s, items)
+	defer worker.Close()
+	var took []time.Duration
+	for _, more := range []int{short, long - short} {
+		if _, err := fileTasks(ctx, s.owner, more); err != nil {
+			return nil, err
+		}
+		if err := s.settle(ctx); err != nil {
+			return nil, err
+		}
+		claimed, err := median(wakeSamples, func() (time.Duration, error) {
+			start := time.Now()
+			session, err := claim(worker)
+			took := time.Since(start)
+			_, refill := s.owner.File(ctx, api.NewItem{Title: "Keep the queue as long"})
+			return took, errors.Join(err, finish(worker, session), refill)
+		})
+		if err != nil {
+			return nil, err
+		}
+		took = append(took, claimed)
+	}
+	results := []result{{work: "A claim with 100 and 100,000 queued", small: took[0], took: took[1]}}
+	return results, checkLanes(ctx, s, api.Counts{Inbox: 2 * wakeSamples, Working: long})
 }
 
 // wakeRow times a task from the start of its filing to the reply to a waiting claim.
@@ -73,7 +108,7 @@ func wakeRow(ctx context.Context, s *server) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []result{{work: "Filed to claimed, idle, median", median: took}}, checkFinished(ctx, s, wakeSamples)
+	return []result{{work: "Filed to claimed, idle, median", took: took}}, checkLanes(ctx, s, api.Counts{Inbox: wakeSamples})
 }
 
 func claim(c *conn) (session string, err error) {
@@ -89,14 +124,14 @@ func finish(c *conn, session string) error {
 	return err
 }
 
-// checkFinished expects n results in the inbox. A task claimed twice would leave another queued.
-func checkFinished(ctx context.Context, s *server, n int64) error {
+// checkLanes counts the lanes after a crash. A task claimed twice would leave another queued.
+func checkLanes(ctx context.Context, s *server, want api.Counts) error {
 	if err := s.crash(ctx); err != nil {
 		return err
 	}
 	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
-	if err == nil && counts != (api.Counts{Inbox: n}) {
-		return fmt.Errorf("after %d finishes the lanes hold %+v", n, counts)
+	if err == nil && counts != want {
+		return fmt.Errorf("the lanes hold %+v, not %+v", counts, want)
 	}
 	return err
 }

@@ -16,9 +16,11 @@ const referenceFloor = 9500
 type result struct {
 	work      string
 	perSecond float64
-	median    time.Duration
-	memory    int // bytes
-	sent      int // bytes
+	took      time.Duration
+	small     time.Duration // with took: the same on a small input
+	memory    int           // bytes
+	sent      int           // bytes
+	core      float64       // the share of one that was used
 }
 
 type report struct {
@@ -32,13 +34,16 @@ func (r report) write(w io.Writer) error {
 	fmt.Fprintf(table, "\n%d cores, %s/%s, %d clients\tMeasured\tAgainst the floor\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, clients)
 	fmt.Fprintf(table, "The floor, F (%.0f before, %.0f after)\t%.0f/s\t1 F\n", r.floorBefore, r.floorAfter, floor)
 	for _, line := range r.results {
-		switch {
+		switch ms := line.took.Seconds() * 1000; {
 		case line.memory > 0:
 			fmt.Fprintf(table, "%s\t%d MiB\t\n", line.work, line.memory>>20)
 		case line.sent > 0:
 			fmt.Fprintf(table, "%s\t%.1f KB\t\n", line.work, float64(line.sent)/1000)
-		case line.median > 0:
-			ms := line.median.Seconds() * 1000
+		case line.core > 0:
+			fmt.Fprintf(table, "%s\t%.1f%% of a core\t\n", line.work, line.core*100)
+		case line.small > 0:
+			fmt.Fprintf(table, "%s\t%.2f ms, %.2f ms\t%.1f times the small\n", line.work, line.small.Seconds()*1000, ms, line.took.Seconds()/line.small.Seconds())
+		case line.took > 0:
 			fmt.Fprintf(table, "%s\t%.2f ms\t%.2f ms at F = %d\n", line.work, ms, ms*floor/referenceFloor, referenceFloor)
 		default:
 			fmt.Fprintf(table, "%s\t%.0f/s\t%.3f F\n", line.work, line.perSecond, line.perSecond/floor)
@@ -59,3 +64,5 @@ func median(n int, sample func() (time.Duration, error)) (time.Duration, error) 
 	slices.Sort(times)
 	return times[n/2], nil
 }
+
+func rate(count int, since time.Time) float64 { return float64(count) / time.Since(since).Seconds() }

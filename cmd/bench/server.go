@@ -3,15 +3,21 @@ package main
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
+	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/intray/intray/db/searchdb"
 	"github.com/intray/intray/server/api"
 )
 
@@ -22,15 +28,15 @@ const (
 
 // server is an intray serve with its default settings.
 type server struct {
-	binary, databaseURL string
-	process             *exec.Cmd
+	binary, databaseURL, secretKey string
+	process                        *exec.Cmd
 
 	// The clients prepare and check; their tokens also sign the timed calls.
 	owner, agent, worker api.Client
 }
 
 func startServer(ctx context.Context, binary, databaseURL string) (*server, error) {
-	s := &server{binary: binary, databaseURL: databaseURL}
+	s := &server{binary: binary, databaseURL: databaseURL, secretKey: rand.Text() + rand.Text()}
 	token, err := s.command(ctx, "admin", "token", "--email", ownerEmail, "--workspace", workspace).Output()
 	if err != nil {
 		return nil, fmt.Errorf("make a token: %w", err)
@@ -56,7 +62,7 @@ func startServer(ctx context.Context, binary, databaseURL string) (*server, erro
 
 func (s *server) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.binary, args...)
-	cmd.Env = []string{"INTRAY_DATABASE_URL=" + s.databaseURL}
+	cmd.Env = []string{"INTRAY_DATABASE_URL=" + s.databaseURL, "INTRAY_SECRET_KEY=" + s.secretKey}
 	cmd.Stderr = os.Stderr
 	return cmd
 }
@@ -93,12 +99,70 @@ func (s *server) kill() {
 	}
 }
 
+func (s *server) signInLink(ctx context.Context) (string, error) {
+	output, err := s.command(ctx, "admin", "link", "--email", ownerEmail).Output()
+	if err != nil {
+		return "", fmt.Errorf("make a sign-in link: %w", err)
+	}
+	link, err := url.Parse(strings.TrimSpace(string(output)))
+	if err != nil {
+		return "", err
+	}
+	return s.owner.URL + link.Path, nil
+}
+
+// settle waits until a burst of writes has been indexed for search, so that a
+// row's own preparation doesn't take the cores from what it times.
+func (s *server) settle(ctx context.Context) error {
+	conn, err := pgx.Connect(ctx, s.databaseURL)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	for {
+		if lags, err := searchdb.New(conn).IndexLags(ctx); len(lags) == 0 {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// replica starts another server on the same database.
+func (s *server) replica(ctx context.Context) (*server, error) {
+	other := *s
+	return &other, other.start(ctx)
+}
+
 // memory gives the resident size in bytes.
 func (s *server) memory(ctx context.Context) (int, error) {
-	output, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(s.process.Process.Pid)).Output()
+	info, err := (&process.Process{Pid: int32(s.process.Process.Pid)}).MemoryInfoWithContext(ctx)
 	if err != nil {
-		return 0, fmt.Errorf("run ps: %w", err)
+		return 0, fmt.Errorf("read the server's memory: %w", err)
 	}
-	kib, err := strconv.Atoi(strings.TrimSpace(string(output)))
-	return kib << 10, err
+	return int(info.RSS), nil
+}
+
+// cpu gives the processor time that the server and the database have each used so far.
+func (s *server) cpu(ctx context.Context) (server, database time.Duration, err error) {
+	children, err := (&process.Process{Pid: int32(os.Getpid())}).ChildrenWithContext(ctx)
+	for _, child := range children {
+		if int(child.Pid) == s.process.Process.Pid {
+			server = treeCPU(ctx, child)
+		} else {
+			database += treeCPU(ctx, child)
+		}
+	}
+	return server, database, err
+}
+
+// treeCPU counts nothing for a process that ends while it is being read.
+func treeCPU(ctx context.Context, p *process.Process) (used time.Duration) {
+	if times, err := p.TimesWithContext(ctx); err == nil {
+		used = time.Duration((times.User + times.System) * float64(time.Second))
+	}
+	children, _ := p.ChildrenWithContext(ctx)
+	for _, child := range children {
+		used += treeCPU(ctx, child)
+	}
+	return used
 }

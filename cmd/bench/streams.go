@@ -27,15 +27,16 @@ type audience struct {
 	received []atomic.Int64 // changes, for each stream
 }
 
-func openStreams(ctx context.Context, client *api.Client, n int) (*audience, error) {
-	head, err := client.List(ctx, api.ListQuery{Limit: 1})
+// openStreams divides n streams among the servers that the clients call.
+func openStreams(ctx context.Context, n int, through ...*api.Client) (*audience, error) {
+	head, err := through[0].List(ctx, api.ListQuery{Limit: 1})
 	if err != nil {
 		return nil, err
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	a := &audience{ctx: ctx, close: func() { fail(nil) }, received: make([]atomic.Int64, n)}
 	for i := range a.received {
-		body, err := openStream(ctx, client, head.Seq)
+		body, err := openStream(ctx, through[i%len(through)], head.Seq)
 		if err != nil {
 			a.close()
 			return nil, err

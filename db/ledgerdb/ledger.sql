@@ -20,9 +20,9 @@ SELECT state, clock_timestamp()::timestamptz AS now FROM items WHERE workspace_i
 
 -- name: ItemStore :exec
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
+    queued_at, wake_at, owned_at, labels, last_worker, agent, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT @workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, coalesce(agent, ''), owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest(@id::text[]) AS id, unnest(@born::bigint[]) AS born, unnest(@entered::bigint[]) AS entered,
@@ -33,14 +33,14 @@ FROM (SELECT
     unnest(@lane::text[]) AS lane, unnest(@project::text[]) AS project, unnest(@owner::text[]) AS owner,
     unnest(@host::text[]) AS host, unnest(@runtime::text[]) AS runtime, unnest(@open_key::text[]) AS open_key,
     unnest(@ask_print::text[]) AS ask_print, unnest(@state::text[]) AS state,
-    unnest(@rewritten::boolean[]) AS rewritten,
+    unnest(@rewritten::boolean[]) AS rewritten, unnest(@agent::text[]) AS agent,
     unnest(@body::text[]) AS body, unnest(@note::text[]) AS note, unnest(@result::text[]) AS result
 ) batch
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
     queued = excluded.queued, answered = excluded.answered, errand = excluded.errand, lane = excluded.lane, project = excluded.project,
     queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
-    labels = excluded.labels, last_worker = excluded.last_worker,
+    labels = excluded.labels, last_worker = excluded.last_worker, agent = excluded.agent,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,
     open_key = excluded.open_key, ask_print = excluded.ask_print, state = excluded.state,
     body = coalesce(excluded.body, items.body), note = coalesce(excluded.note, items.note),
@@ -94,6 +94,3 @@ WHERE workspace_id = @workspace_id AND key = ANY(@keys::bytea[]) AND at > @since
 INSERT INTO replies (workspace_id, at, key, request, reply)
 SELECT @workspace_id, @at, unnest(@key::bytea[]), unnest(@request::bytea[]), unnest(@reply::bytea[])
 ON CONFLICT (workspace_id, key) DO UPDATE SET at = excluded.at, request = excluded.request, reply = excluded.reply;
-
--- name: ReplyDeleteOld :exec
-DELETE FROM replies WHERE at < now() - sqlc.arg(seconds)::bigint * interval '1 second';

@@ -198,7 +198,7 @@ func (q *Queries) HeadLock(ctx context.Context, workspaceID string) (HeadLockRow
 const itemLoad = `-- name: ItemLoad :many
 SELECT i.state, i.body, i.note, i.result
 FROM unnest($1::text[]) AS wanted
-CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
+CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result, agent FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
 `
 
 type ItemLoadRow struct {
@@ -251,9 +251,9 @@ func (q *Queries) ItemState(ctx context.Context, workspaceID string, iD string) 
 
 const itemStore = `-- name: ItemStore :exec
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, labels, last_worker, owner, host, runtime, open_key, ask_print, state, body, note, result)
+    queued_at, wake_at, owned_at, labels, last_worker, agent, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT $1, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, coalesce(agent, ''), owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest($2::text[]) AS id, unnest($3::bigint[]) AS born, unnest($4::bigint[]) AS entered,
@@ -264,14 +264,14 @@ FROM (SELECT
     unnest($15::text[]) AS lane, unnest($16::text[]) AS project, unnest($17::text[]) AS owner,
     unnest($18::text[]) AS host, unnest($19::text[]) AS runtime, unnest($20::text[]) AS open_key,
     unnest($21::text[]) AS ask_print, unnest($22::text[]) AS state,
-    unnest($23::boolean[]) AS rewritten,
-    unnest($24::text[]) AS body, unnest($25::text[]) AS note, unnest($26::text[]) AS result
+    unnest($23::boolean[]) AS rewritten, unnest($24::text[]) AS agent,
+    unnest($25::text[]) AS body, unnest($26::text[]) AS note, unnest($27::text[]) AS result
 ) batch
 ON CONFLICT (workspace_id, id) DO UPDATE SET
     entered = excluded.entered, due_at = excluded.due_at, priority = excluded.priority,
     queued = excluded.queued, answered = excluded.answered, errand = excluded.errand, lane = excluded.lane, project = excluded.project,
     queued_at = excluded.queued_at, wake_at = excluded.wake_at, owned_at = excluded.owned_at,
-    labels = excluded.labels, last_worker = excluded.last_worker,
+    labels = excluded.labels, last_worker = excluded.last_worker, agent = excluded.agent,
     owner = excluded.owner, host = excluded.host, runtime = excluded.runtime,
     open_key = excluded.open_key, ask_print = excluded.ask_print, state = excluded.state,
     body = coalesce(excluded.body, items.body), note = coalesce(excluded.note, items.note),
@@ -302,6 +302,7 @@ type ItemStoreParams struct {
 	AskPrint    []string
 	State       []string
 	Rewritten   []bool
+	Agent       []string
 	Body        []string
 	Note        []string
 	Result      []string
@@ -332,6 +333,7 @@ func (q *Queries) ItemStore(ctx context.Context, arg ItemStoreParams) error {
 		arg.AskPrint,
 		arg.State,
 		arg.Rewritten,
+		arg.Agent,
 		arg.Body,
 		arg.Note,
 		arg.Result,
@@ -361,15 +363,6 @@ func (q *Queries) LaneCountAdd(ctx context.Context, arg LaneCountAddParams) erro
 		arg.Owner,
 		arg.Items,
 	)
-	return err
-}
-
-const replyDeleteOld = `-- name: ReplyDeleteOld :exec
-DELETE FROM replies WHERE at < now() - $1::bigint * interval '1 second'
-`
-
-func (q *Queries) ReplyDeleteOld(ctx context.Context, seconds int64) error {
-	_, err := q.db.Exec(ctx, replyDeleteOld, seconds)
 	return err
 }
 

@@ -6,6 +6,12 @@ import "time"
 // changes. After three such periods without one it counts as offline.
 const StatusEvery = 10 * time.Second
 
+// How long an idle worker's calls wait for news, in seconds.
+const (
+	ClaimWait  = 10
+	ErrandWait = 30
+)
+
 // WorkerStatus is what a worker says of itself. Each replaces the last. A
 // worker that sends none has no labels, and takes whatever its claims name.
 type WorkerStatus struct {
@@ -77,6 +83,8 @@ type Orders struct {
 	Paused   bool         `json:"paused" doc:"This worker is paused, or everything is."`
 	Draining bool         `json:"draining"`
 	Repos    []Repository `json:"repos" nullable:"false" doc:"The worker should check that it can reach these."`
+
+	Connectors []Connector `json:"connectors,omitempty" doc:"Those that need consent, which may have been given on the machine."`
 }
 
 // Repository is where a project's code is.
@@ -120,5 +128,6 @@ type WorkerPatch struct {
 
 // Workers is a workspace's workers.
 type Workers struct {
-	Workers []Worker `json:"workers" nullable:"false"`
+	Workers    []Worker    `json:"workers" nullable:"false"`
+	Connectors []Connector `json:"connectors,omitempty" doc:"Those that need the consent of each worker's owner."`
 }

@@ -109,17 +109,3 @@ func (r *replies) store(b *Batch) {
 	r.fresh.WorkspaceID, r.fresh.At = b.WorkspaceID, b.Now
 	b.Effect(func(ctx context.Context) error { return ledgerdb.New(b.DB).ReplyStore(ctx, r.fresh) })
 }
-
-// Run deletes the replies that are too old to be replayed, until ctx ends.
-func (l *Ledger) Run(ctx context.Context) {
-	for tick := time.Tick(10 * time.Minute); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		if err := ledgerdb.New(l.pool).ReplyDeleteOld(ctx, int64(KeepReplies.Seconds())); err != nil && ctx.Err() == nil {
-			l.log.Warn("Could not delete old replies", "error", err)
-		}
-	}
-}
