@@ -55,9 +55,13 @@ func StatusOf(err error) int {
 	return 0
 }
 
-// Final reports whether err is a refusal that the same call would meet again.
+// Final reports whether err is a refusal that the same call would meet again,
+// also later or from a newer worker.
 func Final(err error) bool {
-	status := StatusOf(err)
-	return status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
-		status != http.StatusRequestTimeout && status != http.StatusLocked && status != http.StatusTooManyRequests
+	switch status := StatusOf(err); status {
+	case http.StatusRequestTimeout, http.StatusLocked, http.StatusUpgradeRequired, http.StatusTooManyRequests:
+		return false
+	default:
+		return status >= http.StatusBadRequest && status < http.StatusInternalServerError
+	}
 }

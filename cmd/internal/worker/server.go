@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ func (w *worker) persist(ctx context.Context, purpose string, call func() error)
 	delay.Reset()
 	for tries := 1; ; tries++ {
 		err := call()
-		if err == nil || api.Final(err) {
+		if err == nil || w.haltIfOutdated(err) || api.Final(err) {
 			w.haltIfRevoked(err)
 			return err
 		}
@@ -78,6 +79,16 @@ func (w *worker) haltIfRevoked(err error) {
 	}
 }
 
+// haltIfOutdated reports whether the server no longer speaks this worker's
+// protocol. That refusal is not final, so the spool stays for the upgraded worker.
+func (w *worker) haltIfOutdated(err error) bool {
+	outdated := api.StatusOf(err) == http.StatusUpgradeRequired
+	if outdated {
+		w.halt(err)
+	}
+	return outdated
+}
+
 // sleep reports false if ctx ended first.
 func sleep(ctx context.Context, duration time.Duration) bool {
 	select {
@@ -87,8 +98,9 @@ func sleep(ctx context.Context, duration time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// transport makes an outage of a 404 that isn't Intray's. Proxies answer so
-// while the server is away, and a refusal would make the worker drop a result.
+// transport names the worker's protocol on every call. It also makes an outage
+// of a 404 that isn't Intray's. Proxies answer so while the server is away, and
+// a refusal would make the worker drop a result.
 type transport struct{ *http.Transport }
 
 func newTransport() transport {
@@ -104,6 +116,8 @@ func newTransport() transport {
 }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set(api.ProtocolHeader, strconv.Itoa(api.Protocol))
 	response, err := t.Transport.RoundTrip(request)
 	if err == nil && response.StatusCode == http.StatusNotFound && !strings.Contains(response.Header.Get("Content-Type"), "problem+json") {
 		return nil, errors.Join(errNotIntray, response.Body.Close())
