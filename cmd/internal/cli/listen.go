@@ -21,6 +21,34 @@ const (
 	drainTimeout      = 10 * time.Second
 )
 
+// drainFlags is part of serve.
+type drainFlags struct {
+	DrainDelay time.Duration `help:"How long to go on serving once told to stop, with /readyz failing, so that a load balancer can turn away first." default:"0s"`
+}
+
+// linger waits for load balancers to notice that the server is stopping.
+func (f drainFlags) linger(log *slog.Logger) {
+	if f.DrainDelay > 0 {
+		log.Info("draining", "delay", f.DrainDelay)
+		time.Sleep(f.DrainDelay)
+	}
+}
+
+// unreadyAfter fails the readiness check once ctx has ended. Other requests are
+// still served, each as the last on its connection, so that clients move on.
+func unreadyAfter(ctx context.Context, handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if ctx.Err() != nil {
+			w.Header().Set("Connection", "close")
+			if r.URL.Path == "/readyz" {
+				http.Error(w, "stopping", http.StatusServiceUnavailable)
+				return
+			}
+		}
+		handler.ServeHTTP(w, r)
+	})
+}
+
 // localURL gives the address at which this machine reaches a listener.
 func localURL(listener net.Listener) string {
 	if addr, ok := listener.Addr().(*net.TCPAddr); ok && addr.IP.IsUnspecified() {
