@@ -113,7 +113,7 @@ func (g *Guard) lookUp(ctx context.Context, hashes [][]byte) (map[string][]Princ
 		found[string(row.Hash)] = append(found[string(row.Hash)], Principal{
 			Member: Member{PersonID: row.PersonID, Email: row.Email, WorkspaceID: row.WorkspaceID, Workspace: row.Slug, Role: role},
 			Kind:   Kind(row.Kind), ID: row.ID, Name: row.Name, Shared: row.Shared && role.AtLeast(RoleAdmin),
-			Label: Label(row.PersonName, row.Email, row.Verified), WorkspaceName: row.WorkspaceName, Archived: row.Archived,
+			Label: Label(row.PersonName, row.Email, row.Verified), WorkspaceName: row.WorkspaceName, Archived: row.Archived, HasSecrets: row.HasSecrets,
 		})
 	}
 	return found, nil

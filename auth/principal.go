@@ -61,6 +61,7 @@ type Principal struct {
 	Label         string // how the person is shown to others: see Label
 	WorkspaceName string
 	Archived      bool // the workspace is
+	HasSecrets    bool // a session whose task has been given some
 
 	entry *entry
 }

@@ -3,6 +3,16 @@ INSERT INTO tokens (id, hash, kind, person_id, workspace_id, name, shared, expir
 VALUES (@id, @hash, @kind, @person_id, nullif(@workspace_id::text, ''), @name, @shared,
     now() + nullif(@seconds::bigint, 0) * interval '1 second');
 
+-- name: TokenCount :one
+SELECT count(*) FROM tokens
+WHERE workspace_id = @workspace_id::text AND person_id = @person_id AND (expires_at IS NULL OR expires_at > now());
+
+-- It keeps those that were made or used last.
+-- name: TokenTrim :exec
+DELETE FROM tokens WHERE id IN (
+    SELECT t.id FROM tokens t WHERE t.person_id = @person_id AND t.kind = @kind
+    ORDER BY greatest(t.used_at, t.created_at) DESC OFFSET @keep::integer);
+
 -- name: TokenGet :one
 SELECT person_id, kind, name FROM tokens WHERE workspace_id = @workspace_id::text AND id = @id;
 
@@ -52,15 +62,16 @@ WHERE t.hash = @hash AND t.kind = 'link' AND t.expires_at > now();
 -- session's stands on its worker's token, and ends with it.
 -- name: CredentialResolve :many
 WITH credentials AS (
-    SELECT hash, id, kind, name, shared, person_id, workspace_id
+    SELECT hash, id, kind, name, shared, person_id, workspace_id, false AS has_secrets
     FROM tokens
     WHERE hash = ANY(@hashes::bytea[]) AND kind <> 'link' AND (expires_at IS NULL OR expires_at > now())
     UNION ALL
-    SELECT s.token_hash, s.item_id || '-' || s.epoch, 'session', s.runtime, false, t.person_id, s.workspace_id
+    SELECT s.token_hash, s.item_id || '-' || s.epoch, 'session', s.runtime, false, t.person_id, s.workspace_id,
+        EXISTS (SELECT FROM lent_secrets l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id)
     FROM sessions s JOIN tokens t ON t.id = s.worker_id
     WHERE s.token_hash = ANY(@hashes::bytea[]) AND s.state = 'running' AND (t.expires_at IS NULL OR t.expires_at > now())
 )
-SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, p.verified, p.name AS person_name,
+SELECT c.hash, c.id, c.kind, c.name, c.shared, c.has_secrets, c.person_id, p.email, p.verified, p.name AS person_name,
     m.workspace_id, w.slug, w.name AS workspace_name, w.archived, m.role
 FROM credentials c
 JOIN members m ON m.person_id = c.person_id AND m.workspace_id = coalesce(c.workspace_id, m.workspace_id)

@@ -68,15 +68,16 @@ func (q *Queries) BrowserList(ctx context.Context, personID string) ([]BrowserLi
 
 const credentialResolve = `-- name: CredentialResolve :many
 WITH credentials AS (
-    SELECT hash, id, kind, name, shared, person_id, workspace_id
+    SELECT hash, id, kind, name, shared, person_id, workspace_id, false AS has_secrets
     FROM tokens
     WHERE hash = ANY($1::bytea[]) AND kind <> 'link' AND (expires_at IS NULL OR expires_at > now())
     UNION ALL
-    SELECT s.token_hash, s.item_id || '-' || s.epoch, 'session', s.runtime, false, t.person_id, s.workspace_id
+    SELECT s.token_hash, s.item_id || '-' || s.epoch, 'session', s.runtime, false, t.person_id, s.workspace_id,
+        EXISTS (SELECT FROM lent_secrets l WHERE l.workspace_id = s.workspace_id AND l.item_id = s.item_id)
     FROM sessions s JOIN tokens t ON t.id = s.worker_id
     WHERE s.token_hash = ANY($1::bytea[]) AND s.state = 'running' AND (t.expires_at IS NULL OR t.expires_at > now())
 )
-SELECT c.hash, c.id, c.kind, c.name, c.shared, c.person_id, p.email, p.verified, p.name AS person_name,
+SELECT c.hash, c.id, c.kind, c.name, c.shared, c.has_secrets, c.person_id, p.email, p.verified, p.name AS person_name,
     m.workspace_id, w.slug, w.name AS workspace_name, w.archived, m.role
 FROM credentials c
 JOIN members m ON m.person_id = c.person_id AND m.workspace_id = coalesce(c.workspace_id, m.workspace_id)
@@ -91,6 +92,7 @@ type CredentialResolveRow struct {
 	Kind          string
 	Name          string
 	Shared        bool
+	HasSecrets    bool
 	PersonID      string
 	Email         string
 	Verified      bool
@@ -119,6 +121,7 @@ func (q *Queries) CredentialResolve(ctx context.Context, hashes [][]byte) ([]Cre
 			&i.Kind,
 			&i.Name,
 			&i.Shared,
+			&i.HasSecrets,
 			&i.PersonID,
 			&i.Email,
 			&i.Verified,
@@ -154,6 +157,18 @@ func (q *Queries) LinkHolder(ctx context.Context, hash []byte) (LinkHolderRow, e
 	var i LinkHolderRow
 	err := row.Scan(&i.Email, &i.Verified)
 	return i, err
+}
+
+const tokenCount = `-- name: TokenCount :one
+SELECT count(*) FROM tokens
+WHERE workspace_id = $1::text AND person_id = $2 AND (expires_at IS NULL OR expires_at > now())
+`
+
+func (q *Queries) TokenCount(ctx context.Context, workspaceID string, personID string) (int64, error) {
+	row := q.db.QueryRow(ctx, tokenCount, workspaceID, personID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const tokenDelete = `-- name: TokenDelete :exec
@@ -305,6 +320,18 @@ func (q *Queries) TokenSpend(ctx context.Context, hash []byte, kind string) (str
 	var person_id string
 	err := row.Scan(&person_id)
 	return person_id, err
+}
+
+const tokenTrim = `-- name: TokenTrim :exec
+DELETE FROM tokens WHERE id IN (
+    SELECT t.id FROM tokens t WHERE t.person_id = $1 AND t.kind = $2
+    ORDER BY greatest(t.used_at, t.created_at) DESC OFFSET $3::integer)
+`
+
+// It keeps those that were made or used last.
+func (q *Queries) TokenTrim(ctx context.Context, personID string, kind string, keep int) error {
+	_, err := q.db.Exec(ctx, tokenTrim, personID, kind, keep)
+	return err
 }
 
 const tokenUnshare = `-- name: TokenUnshare :exec

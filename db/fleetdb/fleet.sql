@@ -1,8 +1,15 @@
 -- name: FleetVersion :one
 SELECT coalesce((SELECT version FROM fleets WHERE workspace_id = @workspace_id), 0)::bigint AS version, clock_timestamp()::timestamptz AS now;
 
--- name: FleetCaps :many
-SELECT caps FROM fleets WHERE workspace_id = @workspace_id AND caps IS NOT NULL;
+-- name: FleetSettings :one
+SELECT (SELECT f.caps FROM fleets f WHERE f.workspace_id = @workspace_id) AS caps,
+    EXISTS (SELECT FROM grants g WHERE g.workspace_id = @workspace_id) AS equipped;
+
+-- name: ConnectorListGranted :many
+SELECT e.about, array_agg(g.agent)::text[] AS agents
+FROM equipment e JOIN grants g ON (g.workspace_id, g.kind, g.name) = (e.workspace_id, e.kind, e.name)
+WHERE e.workspace_id = @workspace_id AND e.kind = 'connector'
+GROUP BY e.workspace_id, e.kind, e.name ORDER BY e.name;
 
 -- name: FleetAdvance :exec
 INSERT INTO fleets (workspace_id, version) VALUES (@workspace_id, 1)

@@ -10,6 +10,38 @@ import (
 	"time"
 )
 
+const connectorListGranted = `-- name: ConnectorListGranted :many
+SELECT e.about, array_agg(g.agent)::text[] AS agents
+FROM equipment e JOIN grants g ON (g.workspace_id, g.kind, g.name) = (e.workspace_id, e.kind, e.name)
+WHERE e.workspace_id = $1 AND e.kind = 'connector'
+GROUP BY e.workspace_id, e.kind, e.name ORDER BY e.name
+`
+
+type ConnectorListGrantedRow struct {
+	About  []byte
+	Agents []string
+}
+
+func (q *Queries) ConnectorListGranted(ctx context.Context, workspaceID string) ([]ConnectorListGrantedRow, error) {
+	rows, err := q.db.Query(ctx, connectorListGranted, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ConnectorListGrantedRow
+	for rows.Next() {
+		var i ConnectorListGrantedRow
+		if err := rows.Scan(&i.About, &i.Agents); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const consentList = `-- name: ConsentList :many
 SELECT worker_id, project, digest FROM consents WHERE workspace_id = $1 AND digest <> '' ORDER BY project
 `
@@ -64,30 +96,6 @@ ON CONFLICT (workspace_id) DO UPDATE SET version = fleets.version + 1
 func (q *Queries) FleetAdvance(ctx context.Context, workspaceID string) error {
 	_, err := q.db.Exec(ctx, fleetAdvance, workspaceID)
 	return err
-}
-
-const fleetCaps = `-- name: FleetCaps :many
-SELECT caps FROM fleets WHERE workspace_id = $1 AND caps IS NOT NULL
-`
-
-func (q *Queries) FleetCaps(ctx context.Context, workspaceID string) ([][]byte, error) {
-	rows, err := q.db.Query(ctx, fleetCaps, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items [][]byte
-	for rows.Next() {
-		var caps []byte
-		if err := rows.Scan(&caps); err != nil {
-			return nil, err
-		}
-		items = append(items, caps)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const fleetCountAfresh = `-- name: FleetCountAfresh :exec
@@ -160,6 +168,23 @@ ON CONFLICT (workspace_id) DO UPDATE SET caps = excluded.caps
 func (q *Queries) FleetSetCaps(ctx context.Context, workspaceID string, caps []byte) error {
 	_, err := q.db.Exec(ctx, fleetSetCaps, workspaceID, caps)
 	return err
+}
+
+const fleetSettings = `-- name: FleetSettings :one
+SELECT (SELECT f.caps FROM fleets f WHERE f.workspace_id = $1) AS caps,
+    EXISTS (SELECT FROM grants g WHERE g.workspace_id = $1) AS equipped
+`
+
+type FleetSettingsRow struct {
+	Caps     []byte
+	Equipped bool
+}
+
+func (q *Queries) FleetSettings(ctx context.Context, workspaceID string) (FleetSettingsRow, error) {
+	row := q.db.QueryRow(ctx, fleetSettings, workspaceID)
+	var i FleetSettingsRow
+	err := row.Scan(&i.Caps, &i.Equipped)
+	return i, err
 }
 
 const fleetVersion = `-- name: FleetVersion :one

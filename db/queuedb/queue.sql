@@ -2,18 +2,18 @@
 -- since the front of a line is littered with the entries of tasks that have left.
 -- name: QueueLines :many
 WITH RECURSIVE line AS (
-    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent FROM items i
     WHERE i.workspace_id = @workspace_id AND i.queued
-    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1)
+    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC, i.agent DESC LIMIT 1)
     UNION ALL
-    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker FROM line l CROSS JOIN LATERAL (
-        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker, n.agent FROM line l CROSS JOIN LATERAL (
+        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent FROM items i
         WHERE i.workspace_id = @workspace_id AND i.queued
-            AND (i.project, i.host, i.runtime, i.labels, i.last_worker) < (l.project, l.host, l.runtime, l.labels, l.last_worker)
-        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1
+            AND (i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent) < (l.project, l.host, l.runtime, l.labels, l.last_worker, l.agent)
+        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC, i.agent DESC LIMIT 1
     ) n
 )
-SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
+SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker, line.agent,
     coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
     coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
     coalesce(p.setup, '')::text AS setup, coalesce(p."check", '')::text AS "check", coalesce(p.preview, '')::text AS preview,
@@ -35,7 +35,7 @@ FROM (
     CROSS JOIN LATERAL (
         SELECT t.id, t.priority, t.answered, t.born FROM items t
         WHERE t.workspace_id = @workspace_id AND t.queued AND t.due_at <= @now AND (t.last_worker = '' OR t.queued_at <= k.queued_by)
-            AND (t.project, t.host, t.runtime, t.labels, t.last_worker) = (l.project, l.host, l.runtime, l.labels, l.last_worker)
+            AND (t.project, t.host, t.runtime, t.labels, t.last_worker, t.agent) = (l.project, l.host, l.runtime, l.labels, l.last_worker, l.agent)
         ORDER BY t.priority, t.answered DESC, t.born
         LIMIT @most::integer
     ) i
@@ -50,7 +50,7 @@ WHERE workspace_id = @workspace_id AND queued AND due_at > 'epoch' AND due_at > 
 ORDER BY due_at LIMIT 1;
 
 -- name: SessionGet :one
-SELECT state, worker_id FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
+SELECT state, log_expired, worker_id FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
 
 -- name: SessionList :many
 SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost,
@@ -121,9 +121,22 @@ WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.epoch = @epo
     AND s.state = 'running' AND s.renewed_at < @before
 FOR UPDATE;
 
+-- The run that uses the last of a log's room is followed by a marker, and later ones are dropped.
 -- name: LogAppend :exec
+WITH added AS (
+    INSERT INTO log_lines (workspace_id, item_id, epoch, n, line)
+    SELECT @workspace_id, @item_id, @epoch, sqlc.arg(first)::integer + generate_series(0, cardinality(@lines::text[]) - 1), unnest(@lines::text[])
+    FROM sessions s WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.epoch = @epoch AND s.log_room > 0
+    ON CONFLICT DO NOTHING
+    RETURNING octet_length(line) + 64 AS size
+), charged AS (
+    UPDATE sessions s SET log_room = s.log_room - (SELECT sum(size) FROM added)
+    WHERE s.workspace_id = @workspace_id AND s.item_id = @item_id AND s.epoch = @epoch AND EXISTS (SELECT FROM added)
+    RETURNING s.log_room
+)
 INSERT INTO log_lines (workspace_id, item_id, epoch, n, line)
-SELECT @workspace_id, @item_id, @epoch, sqlc.arg(first)::integer + generate_series(0, cardinality(@lines::text[]) - 1), unnest(@lines::text[])
+SELECT @workspace_id, @item_id, @epoch, sqlc.arg(first)::integer + cardinality(@lines::text[]), '[… clipped: the server keeps 32 MiB of a log]'
+FROM charged WHERE charged.log_room <= 0
 ON CONFLICT DO NOTHING;
 
 -- Both reads give up to 1,000 lines, and stop at the line that passes the budget in bytes.

@@ -29,8 +29,20 @@ func (q *Queries) AuthorGet(ctx context.Context, workspaceID string, personID st
 }
 
 const logAppend = `-- name: LogAppend :exec
+WITH added AS (
+    INSERT INTO log_lines (workspace_id, item_id, epoch, n, line)
+    SELECT $1, $2, $3, $4::integer + generate_series(0, cardinality($5::text[]) - 1), unnest($5::text[])
+    FROM sessions s WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.epoch = $3 AND s.log_room > 0
+    ON CONFLICT DO NOTHING
+    RETURNING octet_length(line) + 64 AS size
+), charged AS (
+    UPDATE sessions s SET log_room = s.log_room - (SELECT sum(size) FROM added)
+    WHERE s.workspace_id = $1 AND s.item_id = $2 AND s.epoch = $3 AND EXISTS (SELECT FROM added)
+    RETURNING s.log_room
+)
 INSERT INTO log_lines (workspace_id, item_id, epoch, n, line)
-SELECT $1, $2, $3, $4::integer + generate_series(0, cardinality($5::text[]) - 1), unnest($5::text[])
+SELECT $1, $2, $3, $4::integer + cardinality($5::text[]), '[… clipped: the server keeps 32 MiB of a log]'
+FROM charged WHERE charged.log_room <= 0
 ON CONFLICT DO NOTHING
 `
 
@@ -42,6 +54,7 @@ type LogAppendParams struct {
 	Lines       []string
 }
 
+// The run that uses the last of a log's room is followed by a marker, and later ones are dropped.
 func (q *Queries) LogAppend(ctx context.Context, arg LogAppendParams) error {
 	_, err := q.db.Exec(ctx, logAppend,
 		arg.WorkspaceID,
@@ -228,11 +241,11 @@ FROM (
     SELECT i.id, k.sample, k.first, k.rank, i.priority, i.answered, i.born
     FROM (SELECT unnest($2::text[]) AS sample, unnest($3::integer[]) AS rank,
         unnest($4::boolean[]) AS first, unnest($5::timestamptz[]) AS queued_by) k
-    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
+    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result, agent FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
     CROSS JOIN LATERAL (
         SELECT t.id, t.priority, t.answered, t.born FROM items t
         WHERE t.workspace_id = $1 AND t.queued AND t.due_at <= $6 AND (t.last_worker = '' OR t.queued_at <= k.queued_by)
-            AND (t.project, t.host, t.runtime, t.labels, t.last_worker) = (l.project, l.host, l.runtime, l.labels, l.last_worker)
+            AND (t.project, t.host, t.runtime, t.labels, t.last_worker, t.agent) = (l.project, l.host, l.runtime, l.labels, l.last_worker, l.agent)
         ORDER BY t.priority, t.answered DESC, t.born
         LIMIT $7::integer
     ) i
@@ -289,18 +302,18 @@ func (q *Queries) QueueHead(ctx context.Context, arg QueueHeadParams) ([]QueueHe
 
 const queueLines = `-- name: QueueLines :many
 WITH RECURSIVE line AS (
-    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    (SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent FROM items i
     WHERE i.workspace_id = $2 AND i.queued
-    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1)
+    ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC, i.agent DESC LIMIT 1)
     UNION ALL
-    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker FROM line l CROSS JOIN LATERAL (
-        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker FROM items i
+    SELECT n.id, n.project, n.host, n.runtime, n.labels, n.last_worker, n.agent FROM line l CROSS JOIN LATERAL (
+        SELECT i.id, i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent FROM items i
         WHERE i.workspace_id = $2 AND i.queued
-            AND (i.project, i.host, i.runtime, i.labels, i.last_worker) < (l.project, l.host, l.runtime, l.labels, l.last_worker)
-        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC LIMIT 1
+            AND (i.project, i.host, i.runtime, i.labels, i.last_worker, i.agent) < (l.project, l.host, l.runtime, l.labels, l.last_worker, l.agent)
+        ORDER BY i.project DESC, i.host DESC, i.runtime DESC, i.labels DESC, i.last_worker DESC, i.agent DESC LIMIT 1
     ) n
 )
-SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker,
+SELECT line.id, line.project, line.host, line.runtime, line.labels, line.last_worker, line.agent,
     coalesce(p.rank, 2147483647)::integer AS rank, coalesce(p.repo, '')::text AS repo,
     coalesce(p.runtime, '')::text AS project_runtime, coalesce(p.labels, '{}')::text[] AS project_labels,
     coalesce(p.setup, '')::text AS setup, coalesce(p."check", '')::text AS "check", coalesce(p.preview, '')::text AS preview,
@@ -318,6 +331,7 @@ type QueueLinesRow struct {
 	Runtime        string
 	Labels         []string
 	LastWorker     string
+	Agent          string
 	Rank           int
 	Repo           string
 	ProjectRuntime string
@@ -347,6 +361,7 @@ func (q *Queries) QueueLines(ctx context.Context, midnight time.Time, workspaceI
 			&i.Runtime,
 			&i.Labels,
 			&i.LastWorker,
+			&i.Agent,
 			&i.Rank,
 			&i.Repo,
 			&i.ProjectRuntime,
@@ -394,18 +409,19 @@ func (q *Queries) QueueNextDue(ctx context.Context, workspaceID string, now time
 }
 
 const sessionGet = `-- name: SessionGet :one
-SELECT state, worker_id FROM sessions WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
+SELECT state, log_expired, worker_id FROM sessions WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
 `
 
 type SessionGetRow struct {
-	State    string
-	WorkerID string
+	State      string
+	LogExpired bool
+	WorkerID   string
 }
 
 func (q *Queries) SessionGet(ctx context.Context, workspaceID string, itemID string, epoch int) (SessionGetRow, error) {
 	row := q.db.QueryRow(ctx, sessionGet, workspaceID, itemID, epoch)
 	var i SessionGetRow
-	err := row.Scan(&i.State, &i.WorkerID)
+	err := row.Scan(&i.State, &i.LogExpired, &i.WorkerID)
 	return i, err
 }
 

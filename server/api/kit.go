@@ -1,8 +1,8 @@
 package api
 
 import (
-	"context"
-	"net/http"
+	"maps"
+	"time"
 )
 
 // Kit is what one session is given beyond its brief.
@@ -10,38 +10,55 @@ type Kit struct {
 	Skills     []SkillRef        `json:"skills,omitempty"`
 	Connectors []Connector       `json:"connectors,omitempty"`
 	Secrets    map[string]string `json:"secrets,omitempty" doc:"Values by name, for the agent's environment."`
+
+	ConnectorSecrets map[string]string `json:"connector_secrets,omitempty" doc:"The values that the connectors name, which are for them alone."`
+	Consents         []string          `json:"consents,omitempty" doc:"The digests of the connectors to which the worker's owner has agreed on the server."`
 }
 
-// SkillRef names one version of a skill.
-type SkillRef struct {
-	Name   string `json:"name"`
-	Digest string `json:"digest" doc:"Changes with the skill's files."`
+// Resolve gives a connector with the secrets' values in place of their names.
+func (k *Kit) Resolve(c Connector) Connector {
+	c.Headers, c.Env = maps.Clone(c.Headers), maps.Clone(c.Env)
+	for _, values := range []map[string]string{c.Headers, c.Env} {
+		for key, value := range values {
+			values[key] = reference.ReplaceAllStringFunc(value, func(ref string) string { return k.ConnectorSecrets[referredTo(ref)] })
+		}
+	}
+	return c
 }
 
-// SkillFile is one file of a skill's folder.
-type SkillFile struct {
-	Path       string `json:"path" doc:"Relative to the folder, with slashes."`
-	Content    []byte `json:"content"`
-	Executable bool   `json:"executable,omitempty"`
+// Mask gives the mask of all the kit's secrets. The kit may be nil.
+func (k *Kit) Mask() *Mask {
+	if k == nil {
+		return nil
+	}
+	return NewMask(maps.All(k.Secrets), maps.All(k.ConnectorSecrets))
 }
 
-// SkillFiles is a skill's folder.
-type SkillFiles struct {
-	Files []SkillFile `json:"files" nullable:"false"`
+// KitKind is a kind of thing that can be granted.
+type KitKind string
+
+// The kinds.
+const (
+	KitSkill     KitKind = "skill"
+	KitConnector KitKind = "connector"
+	KitSecret    KitKind = "secret"
+)
+
+// KitKinds lists the kinds.
+func KitKinds() []KitKind { return []KitKind{KitSkill, KitConnector, KitSecret} }
+
+// Plural names the kind's part of the API, and its page.
+func (k KitKind) Plural() string { return string(k) + "s" }
+
+// Grants says whose sessions get a skill, a connector or a secret. In a
+// request, a list that is left out or null stays as it is.
+type Grants struct {
+	Agents   []string `json:"agents" required:"false" maxItems:"500" doc:"Named agents."`
+	Projects []string `json:"projects,omitzero" maxItems:"1000" doc:"Only for a secret."`
 }
 
-// Connector is an MCP server, reached at a URL or started by a command.
-type Connector struct {
-	Name    string            `json:"name" doc:"Lower-case letters, digits and dashes."`
-	URL     string            `json:"url,omitempty" doc:"For streamable HTTP."`
-	Headers map[string]string `json:"headers,omitempty" doc:"With a URL. ${NAME} in a value stands for that secret."`
-	Command []string          `json:"command,omitempty" doc:"A program and its arguments, for stdio."`
-	Env     map[string]string `json:"env,omitempty" doc:"With a command. ${NAME} in a value stands for that secret."`
-	Tools   []string          `json:"tools" doc:"The only tools that an agent may call."`
-}
-
-// SessionSkill gives the files of a skill in the kit of a session that the worker holds.
-func (c *Client) SessionSkill(ctx context.Context, session, name string) ([]SkillFile, error) {
-	reply, err := call[SkillFiles](ctx, c, request{method: http.MethodGet, url: c.Endpoint("sessions", session, "skills", name)})
-	return reply.Files, err
+// Granted is what skills, connectors and secrets have in common.
+type Granted struct {
+	Grants
+	ChangedAt time.Time `json:"changed_at,omitzero"`
 }

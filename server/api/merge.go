@@ -36,10 +36,11 @@ func (c Commands) Digest(repo string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", repo, c.Setup, c.Check, c.Preview)))
 }
 
-// Consent is a machine owner's yes to a project's commands.
+// Consent is a machine owner's yes to a project's commands, or to a connector.
 type Consent struct {
-	Project string `json:"project"`
-	Digest  string `json:"digest" doc:"Of the commands that were shown. Empty takes the consent back."`
+	Project   string `json:"project,omitempty"`
+	Connector string `json:"connector,omitempty" doc:"In place of a project."`
+	Digest    string `json:"digest" doc:"Of the commands that were shown. Empty takes the consent back."`
 }
 
 // Author is a person as git names them.

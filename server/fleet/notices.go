@@ -55,8 +55,11 @@ func noticesOf(fleet roster.Roster, waiting []roster.Need, projects []api.Projec
 		for _, account := range w.Status.Accounts {
 			all.account(fleet, w, account)
 		}
+		for _, connector := range fleet.Connectors {
+			all.connector(w, connector.Connector)
+		}
 		for _, home := range projects {
-			all.consent(w, home)
+			all.commands(w, home)
 			if hold := fleet.Hold(roster.Setup, roster.Pair(home.Slug, w.ID)); hold != nil {
 				all.ask(*hold, w.Owner, "The set-up of "+home.Slug+" failed on "+w.Name+".",
 					"Its tasks wait, or go to other workers. Mend the command or the machine, then try again.\n\n"+prose.Fence(hold.Detail), "Try again", "Try again within the hour")

@@ -26,7 +26,7 @@ func (s *Service) Routes(a *route.API) {
 		func(ctx context.Context, who auth.Principal, in *route.Write[api.WorkerPatch]) error {
 			return s.SetMode(ctx, who, in.ID, in.Body.Mode)
 		})
-	route.AddEmpty(a, route.Call{Name: "set-consent", Route: "PUT /w/{workspace}/workers/{id}/consent", Summary: "Allow a project's commands on my worker, or take that back"},
+	route.AddEmpty(a, route.Call{Name: "set-consent", Route: "PUT /w/{workspace}/workers/{id}/consent", Summary: "Allow a project's commands, or a connector, on my worker, or take that back"},
 		func(ctx context.Context, who auth.Principal, in *route.Write[api.Consent]) error {
 			return s.SetConsent(ctx, who, in.ID, in.Body)
 		})

@@ -105,7 +105,7 @@ func (s *Service) Orders(ctx context.Context, who auth.Principal) (api.Orders, e
 	}
 	w, _ := fleet.Worker(who.ID)
 	orders := api.Orders{
-		Rests: fleet.Rests(w), Repos: []api.Repository{},
+		Rests: fleet.Rests(w), Repos: []api.Repository{}, Connectors: fleet.Asking(),
 		Paused: w.Mode == api.WorkerPaused || fleet.Hold(roster.Pause, "") != nil, Draining: w.Mode == api.WorkerDraining,
 	}
 	for _, p := range projects {

@@ -27,7 +27,7 @@ func TestOnlyPublicAndAllowedAddressesArePermitted(t *testing.T) {
 	for addr := range strings.FieldsSeq("8.8.8.8 172.32.0.1 100.128.0.1 ::ffff:8.8.8.8 64:ff9b::8.8.8.8 2606:4700::1111") {
 		assert.True(t, permits(nil, addr), addr)
 	}
-	allowed := Guard(prefixes("10.1.0.0/16"))
+	allowed := Guard{netip.MustParsePrefix("10.1.0.0/16")}
 	assert.True(t, permits(allowed, "10.1.2.3"))
 	assert.True(t, permits(allowed, "::ffff:10.1.2.3"))
 	assert.False(t, permits(allowed, "10.2.0.1"))
@@ -69,7 +69,7 @@ func TestCallsAreGuardedAsTheyAreDialled(t *testing.T) {
 	}
 	assert.Zero(t, calls.Load())
 
-	loopback := Guard(prefixes("127.0.0.1/32"))
+	loopback := Guard{netip.MustParsePrefix("127.0.0.1/32")}
 	status, _, err := get(loopback, server.URL+"/moved")
 	require.NoError(t, err)
 	assert.Equal(t, http.StatusTemporaryRedirect, status)

@@ -47,7 +47,7 @@ func (s *Service) Read(ctx context.Context, conn queuedb.DBTX, workspaceID strin
 			Project: roster.ProjectOf(api.Project{
 				Slug: row.Project, Repo: row.Repo, Runtime: row.ProjectRuntime, Labels: row.ProjectLabels, Setup: row.Setup, Check: row.Check, Preview: row.Preview,
 			}),
-			Host: row.Host, Runtime: row.Runtime, Labels: row.Labels, LastWorker: row.LastWorker,
+			Host: row.Host, Runtime: row.Runtime, Labels: row.Labels, LastWorker: row.LastWorker, Agent: row.Agent,
 		}})
 	}
 	q.sessionsToday = rows[0].SessionsToday

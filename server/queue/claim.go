@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/intray/intray/auth"
@@ -135,6 +136,9 @@ func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
 		claim.Token = ""
 		c.wake(ctx, c.who.WorkspaceID, stream.TopicErrands) // a watcher must not turn off the auto-merge that this will ask for
 	}
+	if claim.Kit, err = c.kit(ctx, task); err != nil {
+		return nil, err
+	}
 	if err := c.credit(ctx, claim, task); err != nil || task.Epoch == 1 {
 		return claim, err
 	}
@@ -143,4 +147,22 @@ func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
 		claim.Checkpoint = &stored.Checkpoint
 	}
 	return claim, err
+}
+
+// kit costs a query only in a workspace that has granted something. A merge runs no agent, so gets none.
+func (c *claimant) kit(ctx context.Context, task *item.Item) (*api.Kit, error) {
+	if !c.fleet.Equipped || task.Merge != nil {
+		return nil, nil
+	}
+	kit, err := c.Equip(ctx, c.who, task)
+	if kit == nil {
+		return nil, err
+	}
+	given := c.worker().Consents
+	for _, connector := range kit.Connectors {
+		if consent := connector.Consent(); slices.Contains(given, consent) {
+			kit.Consents = append(kit.Consents, consent.Digest)
+		}
+	}
+	return kit, nil
 }

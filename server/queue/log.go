@@ -43,7 +43,8 @@ func (s *Service) Log(ctx context.Context, who auth.Principal, id string, q api.
 		return api.Log{}, err
 	}
 	session := parseSession(id)
-	if _, err := session.find(ctx, s.Pool, who.WorkspaceID); err != nil {
+	found, err := session.find(ctx, s.Pool, who.WorkspaceID)
+	if err != nil {
 		return api.Log{}, err
 	}
 	rows, err := s.readLog(ctx, q.Tail, queuedb.LogReadParams{
@@ -52,7 +53,7 @@ func (s *Service) Log(ctx context.Context, who auth.Principal, id string, q api.
 	if err != nil {
 		return api.Log{}, fmt.Errorf("read a log: %w", err)
 	}
-	log := api.Log{Offset: q.Offset, Lines: []string{}}
+	log := api.Log{Offset: q.Offset, Lines: []string{}, Expired: found.LogExpired}
 	for i, row := range rows {
 		if i == 0 {
 			log.Offset = row.N

@@ -30,6 +30,8 @@ type Service struct {
 	Lease  time.Duration
 	// Announce tells browsers of a task's new log or usage or, with no task, that the fleet has changed. It must not block.
 	Announce func(workspaceID, task string)
+	// Equip gives the kit of the session that a worker has just claimed, or nil.
+	Equip func(ctx context.Context, worker auth.Principal, task *item.Item) (*api.Kit, error)
 
 	Rosters  roster.Cache
 	presence presence
@@ -79,6 +81,20 @@ func (s session) state(ctx context.Context, conn queuedb.DBTX, worker auth.Princ
 
 func fenced(state api.State) error {
 	return api.Conflict("This session is over (%s) and can change nothing. End its agent.", state)
+}
+
+// Held gives the task of a session that the worker holds, and that is running.
+func (s *Service) Held(ctx context.Context, worker auth.Principal, id string) (*item.Item, error) {
+	session := parseSession(id)
+	state, err := session.state(ctx, s.Pool, worker)
+	if err != nil {
+		return nil, err
+	}
+	task, _, err := ledger.State(ctx, s.Pool, worker.WorkspaceID, session.task)
+	if err == nil && !task.Running(session.epoch) {
+		err = fenced(state)
+	}
+	return task, err
 }
 
 // Sessions lists a task's sessions, oldest first.

@@ -47,7 +47,7 @@ func (s *Service) Workers(ctx context.Context, who auth.Principal) (api.Workers,
 		}
 		workers[i] = w.Worker
 	}
-	return api.Workers{Workers: workers}, nil
+	return api.Workers{Workers: workers, Connectors: fleet.Asking()}, nil
 }
 
 // Change writes to a workspace's holds, caps or workers, in order with its

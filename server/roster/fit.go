@@ -19,6 +19,7 @@ type Need struct {
 	Runtime    string
 	Labels     []string
 	LastWorker string
+	Agent      string
 }
 
 // Project is what a task's project adds to its need.
@@ -30,7 +31,7 @@ type Project struct {
 
 // NeedOf gives what a task asks of a worker. The project is its own, or zero.
 func NeedOf(task *item.Item, home api.Project) Need {
-	return Need{Project: ProjectOf(home), Host: task.Host(), Runtime: task.Needs(), Labels: task.Labels, LastWorker: task.Worker}
+	return Need{Project: ProjectOf(home), Host: task.Host(), Runtime: task.Needs(), Labels: task.Labels, LastWorker: task.Worker, Agent: task.Agent}
 }
 
 // Fit gives the runtime with which a worker would run a task, or why it can't.
@@ -49,8 +50,8 @@ func (r Roster) Fit(w Worker, need Need) (string, *Obstacle) {
 	if o := need.misfit(w); o != nil {
 		return "", o
 	}
-	if w.Awaits(need.Project) {
-		return "", noConsent(w, need.Project.Slug)
+	if o := r.unwilling(w, need); o != nil {
+		return "", o
 	}
 	if need.Runtime != api.RuntimeMerge && r.Hold(Setup, Pair(need.Project.Slug, w.ID)) != nil {
 		return "", notSetUp(w, need.Project.Slug)

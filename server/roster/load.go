@@ -80,7 +80,7 @@ func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID strin
 	}
 	given := map[string][]api.Consent{}
 	for _, row := range consents {
-		given[row.WorkerID] = append(given[row.WorkerID], api.Consent{Project: row.Project, Digest: row.Digest})
+		given[row.WorkerID] = append(given[row.WorkerID], consentOf(row.Project, row.Digest))
 	}
 	for _, row := range workers {
 		w := Worker{OnlineUntil: row.OnlineUntil, Reports: row.Reports, Worker: api.Worker{
@@ -99,12 +99,29 @@ func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID strin
 	for _, row := range holds {
 		r.Holds = append(r.Holds, Hold{HoldKind(row.Kind), row.Subject, row.Since, row.Until, row.Detail})
 	}
-	r.Caps = DefaultCaps()
-	caps, err := q.FleetCaps(ctx, workspaceID)
-	if len(caps) == 0 {
+	settings, err := q.FleetSettings(ctx, workspaceID)
+	r.Caps, r.Equipped = DefaultCaps(), settings.Equipped
+	if settings.Caps != nil {
+		err = json.Unmarshal(settings.Caps, &r.Caps)
+	}
+	if err != nil || !r.Equipped {
 		return err
 	}
-	return json.Unmarshal(caps[0], &r.Caps)
+	return r.loadConnectors(ctx, q, workspaceID)
+}
+
+func (r *Roster) loadConnectors(ctx context.Context, q *fleetdb.Queries, workspaceID string) error {
+	rows, err := q.ConnectorListGranted(ctx, workspaceID)
+	for _, row := range rows {
+		c := Connector{agents: row.Agents}
+		if err := json.Unmarshal(row.About, &c.Connector); err != nil {
+			return err
+		}
+		if c.consent = c.Consent(); c.consent.Digest != "" {
+			r.Connectors = append(r.Connectors, c)
+		}
+	}
+	return err
 }
 
 // Put stores the hold. One that exists can only grow longer.

@@ -95,9 +95,9 @@ func troubled(w Worker) *Obstacle {
 	return &Obstacle{stage: stageWilling, Cause: "The worker " + w.Name + " takes no work.", Remedy: "Run intray doctor on it.", Detail: w.Status.Trouble, Person: w.Owner}
 }
 
-func noConsent(w Worker, project string) *Obstacle {
+func noConsent(w Worker, to api.Consent) *Obstacle {
 	return &Obstacle{
-		stage: stageConsent, Cause: "The owner of " + w.Name + " has not allowed the commands of " + project + ".",
+		stage: stageConsent, Cause: "The owner of " + w.Name + " has not allowed " + Matter(to) + ".",
 		Remedy: "They can in their inbox, or on the Workers page.", Told: true,
 	}
 }

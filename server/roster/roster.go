@@ -18,6 +18,9 @@ type Roster struct {
 	Workers []Worker
 	Holds   []Hold
 	Caps    api.Caps
+
+	Equipped   bool        // some skill, connector or secret is granted
+	Connectors []Connector // those of them that need consent
 }
 
 // Worker is a worker as it last called in.

@@ -1,0 +1,112 @@
+package kit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/kitdb"
+	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/item"
+	"github.com/intray/intray/server/route"
+)
+
+const readTimeout = 10 * time.Minute
+
+var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge, "A request or a file may have at most %d MiB. Send less.", api.MaxFile>>20)
+
+// Screen masks a task's secrets in all that its session writes, before any route or tool reads it.
+func (s *Service) Screen(c echo.Context) error {
+	r := c.Request()
+	who := route.Caller(r.Context())
+	if !who.HasSecrets || r.Method == http.MethodGet {
+		return nil
+	}
+	mask, err := s.maskOf(r.Context(), who)
+	if err != nil {
+		return err
+	}
+	body, err := readBody(c)
+	if err != nil {
+		return err
+	}
+	body = hide(mask, body)
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+
+	query := r.URL.Query()
+	for _, values := range append([][]string{c.ParamValues()}, slices.Collect(maps.Values(query))...) {
+		for i, value := range values {
+			values[i] = mask.Hide(value)
+		}
+	}
+	r.URL.RawQuery = query.Encode()
+	return nil
+}
+
+// maskOf covers what earlier sessions were given too, since a conversation and a checkout outlive them.
+func (s *Service) maskOf(ctx context.Context, session auth.Principal) (*api.Mask, error) {
+	task, _ := item.SplitSessionID(session.ID)
+	rows, err := kitdb.New(s.Pool).SecretListLent(ctx, session.WorkspaceID, task)
+	if err != nil {
+		return nil, fmt.Errorf("read a task's secrets: %w", err)
+	}
+	secrets := make([]iter.Seq2[string, string], len(rows))
+	for i, row := range rows {
+		value, err := s.Vault.Open(place(session.WorkspaceID, row.Name), row.Sealed)
+		if err != nil {
+			return nil, err
+		}
+		secrets[i] = maps.All(map[string]string{row.Name: value})
+	}
+	return api.NewMask(secrets...), nil
+}
+
+// ForgetLent deletes the values that were kept for masking, of tasks that have had no session for a week.
+func (s *Service) ForgetLent(ctx context.Context) error {
+	return kitdb.New(s.Pool).SecretForgetLent(ctx)
+}
+
+func readBody(c echo.Context) ([]byte, error) {
+	if c.Request().ContentLength > api.MaxFile {
+		return nil, errTooLarge
+	}
+	connection := http.NewResponseController(c.Response())
+	_ = connection.SetReadDeadline(time.Now().Add(readTimeout)) // every real connection has deadlines
+	body, err := io.ReadAll(io.LimitReader(c.Request().Body, api.MaxFile+1))
+	if err != nil {
+		return nil, api.Refuse(http.StatusBadRequest, "The request's body did not arrive whole. Send it again.")
+	}
+	if len(body) > api.MaxFile {
+		return nil, errTooLarge
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	return body, nil
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// hide masks a body. In JSON it first looks behind each string's escapes, which can take any form, and nest.
+func hide(mask *api.Mask, body []byte) []byte {
+	if json.Valid(body) {
+		body = jsonString.ReplaceAllFunc(body, func(literal []byte) []byte {
+			var text string
+			_ = json.Unmarshal(literal, &text) // it is part of valid JSON
+			if hidden := mask.Hide(text); hidden != text {
+				literal, _ = json.Marshal(hidden) // a string always can be
+			}
+			return literal
+		})
+	}
+	return []byte(mask.Hide(string(body)))
+}
