@@ -61,7 +61,10 @@ linters:
         remote-commands:
           list-mode: lax
           files: ["**/cmd/internal/cli/remote/**", "!$test"]
-          allow: [github.com/intray/intray/cmd/internal/cli/datadir, github.com/intray/intray/server/api]
+          allow:
+            - github.com/intray/intray/cmd/internal/cli/datadir
+            - github.com/intray/intray/cmd/internal/cli/tasklist
+            - github.com/intray/intray/server/api
           deny:
             - { pkg: github.com/intray/intray, desc: remote commands know the server only through server/api }
         web:

@@ -7,9 +7,11 @@ NODE_TOOLS    := .tools/node_modules/.bin
 NODE_STAMP    := .tools/node_modules/.installed
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-PKG ?= ./...
+PKG       ?= ./...
+PREFIX    ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build test lint lint-go lint-web lint-generated generate bench
+.PHONY: run build install dist test lint lint-go lint-web lint-deploy lint-generated generate bench
 
 run: build
 	@$(if $(INTRAY_DATABASE_URL)$(findstring --database-url,$(ARGS)),true,.tools/need postgres)
@@ -19,11 +21,19 @@ run: build
 build:
 	go build -o bin/intray ./cmd/intray
 
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/intray "$(DESTDIR)$(PREFIX)/bin/intray"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH." ;; esac
+
+dist:
+	@.tools/dist $(PLATFORMS)
+
 test: $(NODE_STAMP)
-	@.tools/need postgres chromium git cc sandbox ps gh
+	@.tools/need postgres chromium git cc sandbox ps gh nginx pgbouncer
 	go test -race -timeout 30m $(ARGS) $(PKG)
 
-lint: lint-generated lint-go lint-web
+lint: lint-generated lint-go lint-web lint-deploy
 
 lint-go: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run $(PKG)
@@ -32,6 +42,9 @@ lint-go: $(GOLANGCI_LINT)
 lint-web: $(NODE_STAMP)
 	$(NODE_TOOLS)/tsc --project .tools/tsconfig.json
 	$(NODE_TOOLS)/biome lint --config-path .tools/biome.json --error-on-warnings web/static
+
+lint-deploy:
+	@.tools/lint-deploy
 
 lint-generated: $(TOOLS)/sqlc $(TOOLS)/templ
 	$(TOOLS)/sqlc diff
