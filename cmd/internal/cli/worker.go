@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
@@ -33,6 +34,7 @@ type workerCommands struct {
 
 type workerCommand struct {
 	workerFlags
+	logFlags
 	LogFile string `help:"Log to this file, which is rotated, in place of stderr." placeholder:"FILE" type:"path"`
 
 	Start     runWorker       `cmd:"" name:"run" default:"1" help:"Run until stopped. This is the default."`
@@ -88,14 +90,15 @@ func (f *workerFlags) config(log *slog.Logger) (worker.Config, error) {
 
 type runWorker struct{}
 
-func (runWorker) Run(ctx context.Context, c *workerCommand, log *slog.Logger) error {
+func (runWorker) Run(ctx context.Context, c *workerCommand) error {
+	log := c.logger(os.Stderr)
 	if c.LogFile != "" {
 		file := &lumberjack.Logger{Filename: c.LogFile, MaxSize: logMegabytes, MaxBackups: oldLogs}
 		defer file.Close()
 		if _, err := file.Write(nil); err != nil {
 			return err
 		}
-		log = slog.New(slog.NewTextHandler(file, nil))
+		log = c.logger(file)
 	}
 	config, err := c.config(log)
 	if err == nil {

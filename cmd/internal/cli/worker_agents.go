@@ -31,7 +31,7 @@ type agentFlags struct {
 	MinFree    float64           `help:"Take no work with fewer GiB than this free on the disk." default:"1"`
 	AllowSleep bool              `help:"Let the machine fall asleep while a session runs."`
 
-	AllowCommand   []string          `help:"Agree to a project's set-up, check or preview command, in its exact words. Repeat it for each." placeholder:"COMMAND" sep:"none"`
+	AllowCommand   []string          `help:"Agree to a project's set-up, check or preview command, or to a connector's command or private URL, in its exact words. Repeat it for each." placeholder:"COMMAND" sep:"none"`
 	CommandTimeout time.Duration     `help:"End a set-up or check command after this long." default:"30m"`
 	TrustRepo      []string          `help:"Load the skills, hooks and MCP servers of repositories that start with this. They run with no sandbox." placeholder:"PREFIX"`
 	PreviewHost    string            `help:"This machine's name in the address of a preview. Defaults to loopback." placeholder:"HOST"`

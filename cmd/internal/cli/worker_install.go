@@ -53,7 +53,8 @@ func (i installWorker) Run(ctx context.Context, c *workerCommand, log *slog.Logg
 	}
 	// A shell's temporary directory may not outlive its login.
 	env := slices.DeleteFunc(worker.AgentEnv(os.Environ(), config.PassEnv), func(setting string) bool { return strings.HasPrefix(setting, "TMPDIR=") })
-	if err := manager.Write(slices.Concat([]string{program, "worker", "--log-file=" + logFile}, flags), env); err != nil {
+	logging := []string{"--log-file=" + logFile, "--log-format=" + string(c.LogFormat), "--log-level=" + c.LogLevel}
+	if err := manager.Write(slices.Concat([]string{program, "worker"}, logging, flags), env); err != nil {
 		return err
 	}
 	fmt.Printf("Wrote %s. The worker logs to %s.\n", manager.File, logFile)

@@ -36,7 +36,7 @@ func Tool(name string, input map[string]any) Step {
 	return func(r Request) Reply { return r.dialect.tool(Call(name, input)(r)) }
 }
 
-// ServerTool calls a tool of another MCP server, in Claude Code or Codex.
+// ServerTool calls a tool of another MCP server, in any CLI.
 func ServerTool(server, name string) Step {
 	return func(r Request) Reply {
 		reply := Tool(name, nil)(r)

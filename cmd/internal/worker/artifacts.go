@@ -77,6 +77,7 @@ func (s *session) uploadArtifact(ctx context.Context, root *os.Root, name string
 	if err != nil {
 		return api.Invalid("%v", err)
 	}
+	name, content = s.mask.Text(name), s.mask.Data(content)
 	sum := fmt.Sprintf("%x", sha256.Sum256(content))
 	if slices.ContainsFunc(have, func(file api.File) bool { return file.Name == name && file.SHA256 == sum }) {
 		return nil

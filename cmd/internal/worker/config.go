@@ -62,7 +62,7 @@ type Config struct {
 
 	// TrustRepos holds prefixes of the repositories whose own skills, hooks and MCP servers agents load.
 	TrustRepos []string
-	// AllowCommands holds projects' commands, in their exact words, that need no yes on the server.
+	// AllowCommands holds projects' and connectors' commands, in their exact words, that need no yes on the server.
 	AllowCommands  []string
 	CommandTimeout time.Duration     // for a set-up or a check; defaults to 30 minutes
 	PreviewHost    string            // in a preview's address; defaults to a name for loopback

@@ -40,6 +40,7 @@ func openDataDir(path string) (dataDir, error) {
 func (d dataDir) spool() string     { return filepath.Join(d.root, "spool") }
 func (d dataDir) processes() string { return filepath.Join(d.root, "processes") }
 func (d dataDir) staging() string   { return filepath.Join(d.root, "staging") }
+func (d dataDir) skills() string    { return filepath.Join(d.root, "skills") }
 
 // files is where the owner keeps those that a project's checkouts need.
 func (d dataDir) files(workspace, project string) string {

@@ -48,7 +48,7 @@ func (c Config) connect(ctx context.Context) (servers []*api.Client, err error) 
 		switch err := identify(ctx, server); {
 		case api.StatusOf(err) == http.StatusUnauthorized:
 			return servers, fmt.Errorf("the server refused the worker's token; make a new worker token: %w", err)
-		case api.Final(err):
+		case api.Final(err), api.StatusOf(err) == http.StatusUpgradeRequired:
 			return servers, err
 		case err != nil:
 			return servers, fmt.Errorf("%w. Check --url, and that the server is running", err)

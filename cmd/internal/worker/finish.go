@@ -60,14 +60,17 @@ func (s *session) finishFor(output string, failure, interruption error) *api.Fin
 	default:
 		finish.Outcome, finish.Result = api.StateFailed, sentence(failure)
 	}
-	finish.Result, finish.Output = s.redact(finish.Result), api.Clip(s.redact(output), api.MaxText)
+	finish.Result, finish.Output = s.mask.Log(s.redact(finish.Result)), api.Clip(s.redact(output), api.MaxText)
+	if finish.Failure != nil {
+		finish.Failure.Output = api.Clip(s.mask.Log(finish.Failure.Output), api.MaxOutput)
+	}
 	finish.Retake, finish.Usage = true, s.usage.Load()
 	return &finish
 }
 
 // warn puts what a person must know about the work at the head of its result.
 func (s *session) warn(ctx context.Context, finish *api.Finish, warning string) {
-	if finish.Outcome != api.StateDone {
+	if warning = s.redact(warning); finish.Outcome != api.StateDone {
 		finish.Result += " " + warning
 		return
 	}

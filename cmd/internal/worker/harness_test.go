@@ -43,6 +43,9 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == offerCommand {
 		offerMerge()
 	}
+	if len(os.Args) == 2 && os.Args[1] == connectorCommand {
+		serveConnector()
+	}
 	if filepath.Base(os.Args[0]) == "glab" {
 		scriptedGlab()
 	}

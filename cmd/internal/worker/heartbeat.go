@@ -32,6 +32,8 @@ func (s *session) heartbeat(ctx context.Context) {
 		}
 		news, err := s.beat(ctx, beat)
 		switch {
+		case s.haltIfOutdated(err):
+			return
 		case api.StatusOf(err) == http.StatusUnauthorized:
 			s.haltIfRevoked(err)
 			return

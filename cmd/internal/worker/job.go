@@ -35,6 +35,7 @@ func (s *session) prepare(ctx context.Context) (agent.Job, error) {
 	if job.Checkout, err = s.checkOut(ctx); err != nil {
 		return job, s.blameReach(ctx, err)
 	}
+	job.Checkout.Secrets = s.mask
 	dir := job.Checkout.Dir
 	job.StateDir, job.Attachments, job.Artifacts = s.dir.beside(dir, "state"), s.dir.beside(dir, "attachments"), s.dir.beside(dir, "artifacts")
 	if err := errors.Join(
@@ -62,7 +63,7 @@ func (s *session) signature(author *api.Author) checkout.Signature {
 
 // log takes the agent's own lines.
 func (s *session) log(text string) {
-	text = s.redact(text)
+	text = s.mask.Log(s.redact(text))
 	s.pulse.hear(text)
 	s.entry.Log(text)
 }

@@ -25,6 +25,7 @@ func narrowed(own Permit, project string) Permit {
 
 // ask implements agent.Job.Ask. If nobody decides in time, it parks the session.
 func (s *session) ask(ctx context.Context, action api.Permission) (api.Decision, error) {
+	action.Tool, action.Action = s.mask.Text(action.Tool), s.mask.Text(action.Action)
 	defer s.pulse.hold()()
 	defer time.AfterFunc(s.ParkAfter, func() { s.end(errParked) }).Stop()
 	for {

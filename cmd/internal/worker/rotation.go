@@ -23,10 +23,7 @@ func (s *session) pickAccount(ctx context.Context) error {
 	}
 	picked, ok := s.accounts.Pick(s.claim.Runtime, s.server.Workspace, s.claim.Item.Project, s.claim.Rests)
 	if !ok {
-		// The server went by an older status.
-		s.reportNow(ctx)
-		sleep(ctx, claimPace)
-		return release("None of the worker's accounts is free for this task now.")
+		return s.decline(ctx, "None of the worker's accounts is free for this task now.")
 	}
 	if s.account = &picked; picked.Dir() != "" {
 		s.entry.Log(fmt.Sprintf("Using the account %s.", cmp.Or(picked.Email, "in "+picked.Dir())))

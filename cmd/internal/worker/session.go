@@ -12,6 +12,7 @@ import (
 	"github.com/intray/intray/cmd/internal/worker/account"
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/process"
+	"github.com/intray/intray/cmd/internal/worker/secret"
 	"github.com/intray/intray/cmd/internal/worker/spool"
 	"github.com/intray/intray/server/api"
 )
@@ -23,7 +24,8 @@ type session struct {
 	*worker
 
 	claim   *api.Claim
-	asAgent *api.Client // holds the session's token
+	asAgent *api.Client  // holds the session's token
+	mask    *secret.Mask // nil if it has no secrets
 	lease   *lease
 	tree    *process.Tree
 	entry   *spool.Entry
@@ -59,11 +61,12 @@ func (w *worker) runSession(ctx context.Context, claim *api.Claim, freeSlot func
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	s := &session{
-		worker: w, claim: claim, entry: entry, end: end,
+		worker: w, claim: claim, entry: entry, end: end, mask: secret.NewMask(claim.Kit),
 		asAgent: &api.Client{URL: w.URL, Workspace: w.server.Workspace, Token: claim.Token, HTTP: w.http},
 		lease:   newLease(claim.LeaseMS), tree: process.NewTree(w.dir.processes()), heard: make(chan []api.Answer, 1),
 	}
 	s.seen.Store(new([]string))
+	entry.Mask = s.mask
 	w.Log.Info("session started", "session", claim.ID, "runtime", claim.Runtime)
 
 	// The lease is renewed to the very end: a tree takes time to die, and a checkpoint to send.
@@ -125,9 +128,10 @@ func (s *session) work(running, parting context.Context) *api.Finish {
 
 func (s *session) run(ctx context.Context, companions *sync.WaitGroup) (string, error) {
 	if !s.consents(s.claim.Project, s.claim.Consent) {
-		s.reportNow(ctx) // the server went by an older status
-		sleep(ctx, claimPace)
-		return "", release(sentence(errNoConsent))
+		return "", s.decline(ctx, sentence(errNoConsent))
+	}
+	if name, found := s.unagreed(s.claim.Kit); found {
+		return "", s.decline(ctx, fmt.Sprintf("The worker's owner hasn't agreed to the connector %.80s.", name))
 	}
 	port, giveBack, err := s.lendPort(ctx)
 	if err != nil {
@@ -140,6 +144,13 @@ func (s *session) run(ctx context.Context, companions *sync.WaitGroup) (string, 
 	return s.runAgent(ctx, companions)
 }
 
+// decline gives back a task that the server handed out by an older status.
+func (s *session) decline(ctx context.Context, cause string) error {
+	s.reportNow(ctx)
+	sleep(ctx, claimPace)
+	return release(cause)
+}
+
 func (s *session) runAgent(ctx context.Context, companions *sync.WaitGroup) (string, error) {
 	runtime, ok := s.runtimes()[s.claim.Runtime]
 	if !ok {
@@ -149,6 +160,11 @@ func (s *session) runAgent(ctx context.Context, companions *sync.WaitGroup) (str
 		return "", err
 	}
 	job, err := s.prepare(ctx)
+	if err != nil {
+		return "", err
+	}
+	unequip, err := s.equip(ctx, &job)
+	defer unequip()
 	if err != nil {
 		return "", err
 	}
@@ -183,12 +199,12 @@ func (s *session) note(text string, err error) {
 		text += " " + sentence(err)
 	}
 	s.entry.Log(text)
-	s.Log.Info(text, "session", s.claim.ID)
+	s.Log.Info(s.mask.Log(text), "session", s.claim.ID)
 }
 
-// redact keeps the session's token from the workspace's readers, some of whom may not write.
+// redact keeps the session's secrets and token from the workspace's readers, some of whom may not write.
 func (s *session) redact(text string) string {
-	if s.claim.Token == "" {
+	if text = s.mask.Text(text); s.claim.Token == "" {
 		return text
 	}
 	return strings.ReplaceAll(text, s.claim.Token, "[token]")

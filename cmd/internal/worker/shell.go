@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,11 @@ func (w *worker) allowedDigests() (digests []string) {
 	for _, repo := range w.reach.repos() {
 		if digest := repo.Digest(repo.Repo); digest != "" && w.allows(repo.Commands) {
 			digests = append(digests, digest)
+		}
+	}
+	for _, connector := range *cmp.Or(w.connectors.Load(), new([]api.Connector)) {
+		if w.allowsConnector(connector) {
+			digests = append(digests, connector.Consent().Digest)
 		}
 	}
 	return digests

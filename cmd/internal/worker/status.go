@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -41,7 +40,7 @@ func (w *worker) report(ctx context.Context, leaving bool) error {
 	defer cancel()
 
 	status := api.WorkerStatus{
-		Version: version(), StartedAt: w.started, Slots: w.Slots, Labels: w.Labels,
+		Version: api.Version(), StartedAt: w.started, Slots: w.Slots, Labels: w.Labels,
 		Unreachable: w.reach.unreachable(), Trouble: lowDisk(w.dir.root, w.MinFree), Leaving: leaving,
 		Lands: true, Allowed: w.allowedDigests(),
 	}
@@ -50,6 +49,7 @@ func (w *worker) report(ctx context.Context, leaving bool) error {
 	orders, err := w.server.ReportStatus(ctx, status)
 	if err == nil {
 		w.reach.want(orders.Repos)
+		w.connectors.Store(&orders.Connectors)
 		w.accounts.Lift(status.Accounts, orders.Rests)
 	}
 	return err
@@ -93,11 +93,4 @@ func (m *machine) learnVersions(ctx context.Context) (learnt bool) {
 		}
 	}
 	return learnt
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return build.Main.Version
-	}
-	return ""
 }

@@ -54,6 +54,8 @@ type worker struct {
 	leases      sync.Map     // the set of those that are being renewed
 	undelivered atomic.Int32 // leftovers that the server has yet to hear of
 	stuck       atomic.Int32 // finishes on which the server keeps failing
+
+	connectors atomic.Pointer[[]api.Connector] // those that need consent, as last heard
 }
 
 // Run claims and runs sessions until ctx ends. It then ends the agents, gives
@@ -78,6 +80,9 @@ func Run(ctx context.Context, config Config) error {
 	}
 	if err := (&checkout.Store{Dir: m.dir.staging()}).ClearAll(); err != nil {
 		m.Log.Warn("can't remove an earlier worker's merges and previews", "error", err)
+	}
+	if err := m.dir.clearSkills(); err != nil {
+		return fmt.Errorf("make room for skills: %w", err)
 	}
 	if m.leftovers, err = spool.Leftovers(m.dir.spool()); err != nil {
 		return err

@@ -54,6 +54,13 @@ type Job struct {
 	// it may also write. Both exist, outside the checkout and StateDir.
 	Attachments, Artifacts string
 
+	// SkillDir holds the folders of the Skills, for the agent to read, and lasts
+	// as long as the session. It is empty if there are none.
+	SkillDir   string
+	Skills     []Skill
+	Connectors []Connector
+	Secrets    map[string]string // for the environment of the agent's commands
+
 	Env    []string
 	Permit Permit
 	// TrustedCommit is the commit whose skills, hooks and MCP servers the machine's

@@ -9,7 +9,14 @@ import (
 
 // Environment gives the variables of any agent.
 func (j Job) Environment() []string {
-	return slices.Concat(j.Env, []string{"INTRAY_ATTACHMENTS=" + j.Attachments, "INTRAY_ARTIFACTS=" + j.Artifacts})
+	var env []string
+	for name, value := range j.Secrets {
+		env = append(env, name+"="+value)
+	}
+	if j.SkillDir != "" {
+		env = append(env, "INTRAY_SKILLS="+j.SkillDir)
+	}
+	return slices.Concat(env, j.Env, []string{"INTRAY_ATTACHMENTS=" + j.Attachments, "INTRAY_ARTIFACTS=" + j.Artifacts})
 }
 
 // home gives the directory in which the CLI will keep the job's conversation.

@@ -2,18 +2,8 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
-
-// ToolServer is the name under which agents know Intray's tools.
-const ToolServer = "intray"
-
-// PassesForToolServer reports whether another server's tools could be taken for
-// Intray's, which need no permission. The CLIs rewrite what isn't a letter or digit.
-func PassesForToolServer(name string) bool { return toolServerName.MatchString(name) }
-
-var toolServerName = regexp.MustCompile(`(?i)^` + ToolServer + `($|[^a-z0-9-])`)
 
 // AnswerPrompt tells a running agent that there is news.
 //
@@ -24,7 +14,8 @@ const AnswerPrompt = "A person has answered. Call the get_brief tool of the intr
 
 const (
 	role = "You are working unattended on a task from Intray, a team's inbox for its coding agents. " +
-		"Nobody is watching this conversation. The tools of the intray server (get_brief, list_items, get_item, create_item, update_item and ask) " +
+		"Nobody is watching this conversation. The tools of the intray server (get_brief, list_items, get_item, create_item, update_item, ask, " +
+		"search_memory, get_note and add_note) " +
 		"are how you read the task and reach people, and what get_brief returns is your assignment.\n\n"
 
 	openingPrompt = "Call the get_brief tool of the intray server, then do what the brief says."
@@ -45,7 +36,7 @@ func (j Job) Opening(resumed bool, advice string) string {
 	if j.Plan {
 		advice = planPrompt
 	}
-	return strings.TrimSpace(strings.Join(append(parts, advice), "\n\n"))
+	return strings.TrimSpace(strings.Join(append(parts, strings.TrimSpace(advice+" "+j.equipment())), "\n\n"))
 }
 
 // Instructions gives the addition to the agent's system prompt. It ends with

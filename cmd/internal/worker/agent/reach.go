@@ -24,7 +24,7 @@ func (j Job) Reach() (Reach, error) {
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return Reach{}, fmt.Errorf("the worker couldn't make the agent's scratch directory: %w", err)
 	}
-	own, shown := []string{j.Checkout.Dir, j.Artifacts}, []string{j.Attachments, j.Checkout.GitDir}
+	own, shown := []string{j.Checkout.Dir, j.Artifacts}, []string{j.Attachments, j.SkillDir, j.Checkout.GitDir}
 	if j.Plan {
 		own, shown = nil, append(shown, own...)
 	}

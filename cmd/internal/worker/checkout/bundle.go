@@ -43,12 +43,15 @@ func (s *Store) Save(ctx context.Context, checkout Checkout, known string, bundl
 	if err := b.refusePrivate(ctx, snap); err != nil {
 		return snap, false, err
 	}
+	if err := b.refuseSecrets(ctx, snap, checkout.Secrets); err != nil {
+		return snap, false, err
+	}
 	bounded := &boundedWriter{to: bundle, left: limit}
 	switch err = b.pack(ctx, snap, bounded); {
 	case bounded.left < 0:
 		err = fmt.Errorf("%w: it passes %d MiB", ErrTooLarge, limit>>20)
 	case err == nil:
-		err = b.diff(ctx, snap, diff)
+		err = b.maskedDiff(ctx, snap, checkout.Secrets, diff)
 	}
 	return snap, err == nil, err
 }

@@ -43,6 +43,8 @@ type notes struct {
 	Private []string // all that the project has ever listed, and so must never be uploaded
 	Fetched string   // the base branch's tip when it was last brought in
 	SetUp   string   // the command that has prepared the files, unless they were since replaced
+
+	Withheld map[string]string // the names of secrets, by the objects that were found to hold them
 }
 
 func readNotes(dir string) (n notes, err error) {

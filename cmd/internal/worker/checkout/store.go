@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/intray/intray/cmd/internal/worker/secret"
 	"github.com/intray/intray/cmd/internal/worker/turns"
 	"github.com/intray/intray/server/api"
 )
@@ -23,6 +24,9 @@ type Checkout struct {
 	Branch       string
 	GitDir       string // the repository that it shares with other tasks
 	Instructions string // the base commit's AGENTS.md and CLAUDE.md; untrusted
+
+	// Secrets, which the caller may set, are kept out of checkpoints.
+	Secrets *secret.Mask
 }
 
 // Store keeps a bare cache of each repository in Dir/repos, and the tasks'

@@ -27,6 +27,9 @@ func (e *Entry) Log(text string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for line := range strings.SplitSeq(text, "\n") {
+		if e.Mask != nil { // also afterwards, since colours may have split a value
+			line = e.Mask.Log(Plain(e.Mask.Text(line)))
+		}
 		e.log.add(line)
 	}
 }

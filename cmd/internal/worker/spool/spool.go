@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/intray/intray/cmd/internal/worker/secret"
 	"github.com/intray/intray/server/api"
 )
 
@@ -29,6 +30,7 @@ const (
 type Entry struct {
 	Session   string
 	Workspace string
+	Mask      *secret.Mask // for the log; set it before the first line
 
 	dir    string
 	finish *api.Finish

@@ -46,7 +46,7 @@ func (c *conversation) approve(request rpc.Message) {
 func (c *conversation) decide(ctx context.Context, action call) (denial string) {
 	paths := action.paths()
 	switch {
-	case action.ours(), c.job.Permit == agent.PermitAll:
+	case action.ours(c.job.ToolServers()), c.job.Permit == agent.PermitAll:
 		return ""
 	case slices.ContainsFunc(paths, c.reach.Hides):
 		return agent.DeniedHidden

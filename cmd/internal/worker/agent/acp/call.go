@@ -60,10 +60,13 @@ func (c *conversation) track(raw json.RawMessage) call {
 
 var ownTool = regexp.MustCompile(`^(mcp[_.]+)?` + agent.ToolServer + `[_./]+[a-z_]+$`)
 
-// ours reports whether it calls one of Intray's tools. The protocol doesn't say,
+// ours reports whether it calls a tool of these servers. The protocol doesn't say,
 // and the title of any other kind of call may be the model's own words.
-func (c call) ours() bool {
-	return cmp.Or(c.Kind, "other") == "other" && (c.Meta.Gemini.MCP.Server == agent.ToolServer || ownTool.MatchString(cmp.Or(c.Name, c.Title)))
+func (c call) ours(servers []agent.Connector) bool {
+	name := cmp.Or(c.Name, c.Title)
+	return cmp.Or(c.Kind, "other") == "other" && (ownTool.MatchString(name) || slices.ContainsFunc(servers, func(server agent.Connector) bool {
+		return c.Meta.Gemini.MCP.Server == server.Name || strings.HasPrefix(c.Name, "mcp__"+server.Name+"__")
+	}))
 }
 
 func (c call) paths() []string {

@@ -36,7 +36,7 @@ type conversation struct {
 func (c *conversation) run(opening string) error {
 	c.live = true
 	c.peer.OnAnswer = func() { c.unread = true }
-	err := c.takeTurn(opening, "instructions", c.job.Instructions())
+	err := c.takeTurn(opening, "instructions", c.job.Instructions()+c.job.SkillIndex())
 	for err == nil && (c.unread || c.notes != "") {
 		prompt, notes := deniedPrompt, c.notes
 		if c.unread {

@@ -30,10 +30,12 @@ func (c *conversation) open() (resumed bool, err error) {
 	if hello.ProtocolVersion != sdk.ProtocolVersionNumber || !c.can.McpCapabilities.Http {
 		return false, fmt.Errorf("the ACP agent can't use Intray's tools: it must speak version %d of the protocol, and MCP over HTTP. Update it, or choose another", sdk.ProtocolVersionNumber)
 	}
-	tools := []sdk.McpServer{{Http: &sdk.McpServerHttpInline{
-		Type: "http", Name: agent.ToolServer, Url: c.job.Server.Endpoint("mcp"),
-		Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + c.job.Server.Token}},
-	}}}
+	var tools []sdk.McpServer
+	for _, server := range c.job.ToolServers() {
+		tools = append(tools, sdk.McpServer{Http: &sdk.McpServerHttpInline{
+			Type: "http", Name: server.Name, Url: server.URL, Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + c.job.Server.Token}},
+		}})
+	}
 
 	var opened session
 	if c.record.ID != "" && c.can.LoadSession {

@@ -46,8 +46,11 @@ func (c *conversation) run(opening string) (string, error) {
 			return c.lastWords, err
 		}
 		if e.Response.RequestID == toolsRequest {
-			if len(e.Response.Response.Errors) > 0 {
-				return "", agent.NoTools(title)
+			for name, cause := range e.Response.Response.Errors {
+				if name == agent.ToolServer {
+					return "", agent.NoTools(title)
+				}
+				c.job.Log(fmt.Sprintf("Claude Code didn't take the connector %s: %v", name, cause))
 			}
 			c.prompt(opening)
 		} else if err := c.hear(e); err != nil {

@@ -50,22 +50,22 @@ func (p permissions) confirmedBy(mode string) bool {
 }
 
 func (p permissions) args() []string {
-	switch {
-	case p.job.Plan:
-		return []string{"--tools", readingTools}
-	case p.job.Permit == agent.PermitAll:
+	tools := confinedTools
+	if p.job.Plan {
+		tools = readingTools
+	} else if p.job.Permit == agent.PermitAll {
 		return nil
-	case p.trusted:
-		return []string{"--tools", confinedTools + ",Skill"}
-	default:
-		return []string{"--tools", confinedTools}
 	}
+	if p.trusted || len(p.job.Skills) > 0 {
+		tools += ",Skill"
+	}
+	return []string{"--tools", tools}
 }
 
 func (p permissions) settings() agent.Object {
 	// Without this, commands that look harmless and fetches from well-known
 	// sites would go ahead without a prompt.
-	ask := []string{"Bash", "WebFetch"}
+	ask := []string{"Bash", "WebFetch", "Skill"}
 	if p.trusted { // and so would whatever a hook or a skill approves
 		ask = append(ask, "WebSearch", "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "mcp__*")
 	}
@@ -91,6 +91,7 @@ type input struct {
 	Notebook    string `json:"notebook_path"`
 	Path        string `json:"path"`
 	Pattern     string `json:"pattern"`
+	Skill, Args string
 	Questions   []agent.Choice
 }
 
@@ -107,8 +108,10 @@ func (p permissions) decide(ctx context.Context, r request) string {
 		path = p.job.Checkout.Dir
 	}
 	switch {
-	case strings.HasPrefix(r.Tool, toolPrefix):
+	case slices.ContainsFunc(p.job.ToolServers(), func(server agent.Connector) bool { return strings.HasPrefix(r.Tool, "mcp__"+server.Name+"__") }):
 		return ""
+	case r.Tool == "Skill":
+		return p.decideSkill(in.Skill, in.Args)
 	case r.Tool == "AskUserQuestion": // allowing it would take an answer
 		return p.job.File(ctx, agent.Questions(in.Questions))
 	case p.job.Plan && !slices.Contains(strings.Split(readingTools, ","), r.Tool):

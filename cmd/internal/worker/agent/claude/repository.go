@@ -27,7 +27,7 @@ func repository(job agent.Job) (args []string, hooks agent.Hooks, err error) {
 	agent.ReadJSON(filepath.Join(job.Checkout.Dir, repoServers), &own)
 	servers := agent.Object{}
 	for name, server := range own.MCPServers {
-		if !agent.PassesForToolServer(name) {
+		if !job.PassesForToolServer(name) {
 			servers[name] = server
 		}
 	}

@@ -24,25 +24,25 @@ func writeSetup(job agent.Job, rules permissions) ([]string, error) {
 		err    error
 		values = rules.settings()
 	)
+	plugin, pluginErr := skills(job)
 	if rules.trusted {
 		args, values["hooks"], err = repository(job)
 	}
-	if err := errors.Join(err, agent.WriteJSON(settings, values), os.WriteFile(prompt, []byte(job.Instructions()), 0o600)); err != nil {
+	if err := errors.Join(err, pluginErr, agent.WriteJSON(settings, values), os.WriteFile(prompt, []byte(job.Instructions()), 0o600)); err != nil {
 		return nil, fmt.Errorf("the worker couldn't write Claude Code's settings: %w", err)
 	}
-	return append(args, "--strict-mcp-config", "--settings", settings, "--setting-sources", "", "--append-system-prompt-file", prompt), nil
+	return append(append(args, plugin...), "--strict-mcp-config", "--settings", settings, "--setting-sources", "", "--append-system-prompt-file", prompt), nil
 }
 
-// connectTools is the request that gives Claude Code Intray's tools. It travels
-// over stdin, so the session's token is in no file, argument or variable.
+// connectTools is the request that gives Claude Code Intray's tools and the
+// connectors. It travels over stdin, so the session's token is in no file, argument or variable.
 func connectTools(job agent.Job) agent.Object {
-	return agent.Object{"type": "control_request", "request_id": toolsRequest, "request": agent.Object{
-		"subtype": "mcp_set_servers",
-		"servers": agent.Object{agent.ToolServer: agent.Object{
-			"type":       "http",
-			"url":        job.Server.Endpoint("mcp"),
-			"headers":    agent.Object{"Authorization": "Bearer " + job.Server.Token},
+	servers := agent.Object{}
+	for _, server := range job.ToolServers() {
+		servers[server.Name] = agent.Object{
+			"type": "http", "url": server.URL, "headers": job.Bearer(), "timeout": agent.ToolTimeout.Milliseconds(),
 			"alwaysLoad": true, // or the model would have to search for the tools
-		}},
-	}}
+		}
+	}
+	return agent.Object{"type": "control_request", "request_id": toolsRequest, "request": agent.Object{"subtype": "mcp_set_servers", "servers": servers}}
 }

@@ -78,6 +78,11 @@ func (c *conversation) greet(key string, trusted bool) (agent.Object, error) {
 			return nil, err
 		}
 	}
+	if c.job.SkillDir != "" {
+		if err := c.peer.Call("skills/extraRoots/set", agent.Object{"extraRoots": []string{c.job.SkillDir}}, nil); err != nil {
+			return nil, err
+		}
+	}
 	var owner struct{ Config ownerConfig }
 	if err := c.peer.Call("config/read", agent.Object{}, &owner); err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (r repository) apply(job agent.Job, config, servers agent.Object) {
 		config["hooks"], config["bypass_hook_trust"] = r.Hooks, true
 	}
 	for name, server := range r.Servers {
-		if _, taken := servers[name]; taken || server == nil || agent.PassesForToolServer(name) {
+		if _, taken := servers[name]; taken || server == nil || job.PassesForToolServer(name) {
 			continue // the owner's server of that name would be merged with it
 		}
 		delete(server, "tools")

@@ -60,7 +60,10 @@ func denials(reach agent.Reach) (denied []string) {
 		if !leadsToOwn(path) {
 			denied = append(denied, path)
 		} else if depth > 0 && !agent.Under(path, own) {
-			entries, _ := os.ReadDir(path) // then no command can list it either
+			if info, err := os.Stat(path); err != nil || info.Mode()&0o400 == 0 {
+				return // no command can list it, though the worker might as root
+			}
+			entries, _ := os.ReadDir(path) // likewise
 			for _, entry := range entries {
 				if entry.Type()&os.ModeSymlink == 0 {
 					hide(filepath.Join(path, entry.Name()), depth-1)

@@ -39,9 +39,14 @@ func threadSettings(job agent.Job, rules permissions, owner ownerConfig, own rep
 	for name := range owner.Servers {
 		servers[name] = agent.Object{"enabled": false}
 	}
-	servers[agent.ToolServer] = agent.Object{
-		"url": job.Server.Endpoint("mcp"), "http_headers": agent.Object{"Authorization": "Bearer " + job.Server.Token},
-		"enabled": true, "required": true, "default_tools_approval_mode": "approve",
+	for _, server := range job.ToolServers() {
+		for server.Name != agent.ToolServer && servers[server.Name] != nil {
+			server.Name += "-team" // or it would be merged with the owner's
+		}
+		servers[server.Name] = agent.Object{
+			"url": server.URL, "http_headers": job.Bearer(), "tool_timeout_sec": agent.ToolTimeout.Seconds(),
+			"enabled": true, "required": true, "default_tools_approval_mode": "approve",
+		}
 	}
 	keys := agent.ModelKeys()
 	for _, provider := range owner.Providers {
@@ -62,6 +67,9 @@ func threadSettings(job agent.Job, rules permissions, owner ownerConfig, own rep
 	}
 	if job.Effort != "" {
 		config["model_reasoning_effort"] = job.Effort
+	}
+	if len(job.Skills) > 0 { // or the model would have only their names to choose by
+		config["features.omit_skill_descriptions"] = false
 	}
 	own.apply(job, config, servers)
 	rules.apply(settings, config)

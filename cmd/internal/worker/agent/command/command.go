@@ -3,6 +3,7 @@ package command
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -46,6 +47,7 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 			"INTRAY_TOKEN=" + job.Server.Token,
 			"INTRAY_WORKSPACE=" + job.Server.Workspace,
 			"INTRAY_ITEM=" + job.Item,
+			"INTRAY_CONNECTORS=" + connectors(job),
 		}),
 		Feed:   func(_ context.Context, stdin io.WriteCloser) { _, _ = io.WriteString(stdin, job.Brief) }, // it need not read
 		Stdout: lively{stdout, job.Alive}, Stderr: lively{stderr, job.Alive},
@@ -59,6 +61,16 @@ func (r Runtime) Run(ctx context.Context, job agent.Job) (string, error) {
 	default:
 		return output, fmt.Errorf("the command %s failed (%w). Its log ends with: %s", r.Name, err, api.Clip(lastLine, maxQuote))
 	}
+}
+
+// connectors gives the URL of each by its name, in JSON.
+func connectors(job agent.Job) string {
+	urls := map[string]string{}
+	for _, connector := range job.ToolServers()[1:] {
+		urls[connector.Name] = connector.URL
+	}
+	data, _ := json.Marshal(urls) // strings always have a JSON form
+	return string(data)
 }
 
 // lively takes any output, even part of a line, as a sign of life.
