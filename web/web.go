@@ -50,7 +50,6 @@ func Mount(srv *server.Server) {
 	s.addNotificationPages()
 	s.addMemoryPages()
 	s.addKitPages()
-	s.addTerminalPages()
 	s.addReferencePage()
 }
 

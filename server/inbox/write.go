@@ -10,6 +10,7 @@ import (
 	"github.com/intray/intray/server/checkpoint"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/memory"
 	"github.com/intray/intray/server/permission"
 	"github.com/intray/intray/server/project"
 )
@@ -82,6 +83,7 @@ func (s *Service) Answer(ctx context.Context, who auth.Principal, id string, in 
 			if permission.Record(b, who, asked, answer); asked.DropsWork(answer) {
 				checkpoint.Revert(b, id)
 			}
+			memory.Record(b, asked, answer)
 			return answer, nil
 		}),
 	})

@@ -59,7 +59,7 @@ func (b *Batch) writeItems(ctx context.Context, q *ledgerdb.Queries) error {
 		p.Priority, p.DueAt = append(p.Priority, it.Rank()), append(p.DueAt, orEpoch(queued.Due))
 		p.QueuedAt, p.WakeAt = append(p.QueuedAt, orEpoch(queued.Since)), append(p.WakeAt, orEpoch(it.WakeAt()))
 		p.OwnedAt, p.LastWorker = append(p.OwnedAt, orEpoch(it.OwnedAt)), append(p.LastWorker, it.Worker)
-		p.Labels = append(p.Labels, strings.Join(it.Labels, " "))
+		p.Labels, p.Agent = append(p.Labels, strings.Join(it.Labels, " ")), append(p.Agent, it.Agent)
 		p.Queued, p.Answered = append(p.Queued, it.Queued()), append(p.Answered, it.Pending != nil)
 		p.Host, p.Runtime = append(p.Host, it.Host()), append(p.Runtime, it.Needs())
 		p.Errand = append(p.Errand, it.HasErrand())
