@@ -30,7 +30,7 @@ func IssueLink(ctx context.Context, conn authdb.DBTX, email string) (string, err
 
 // IssueLinkFor is IssueLink by a person's id.
 func IssueLinkFor(ctx context.Context, conn authdb.DBTX, personID string) (string, error) {
-	link, err := Issue(ctx, conn, Grant{Member: Member{PersonID: personID}, Kind: kindLink, Lifetime: linkLifetime})
+	link, err := issueOwn(ctx, conn, Grant{Member: Member{PersonID: personID}, Kind: kindLink, Lifetime: linkLifetime})
 	return link.Secret, err
 }
 
@@ -62,7 +62,7 @@ func SpendLink(ctx context.Context, conn authdb.DBTX, secret string) (personID s
 
 // IssueBrowser starts a browser session, named for its device. Pass it to SetCookie.
 func IssueBrowser(ctx context.Context, conn authdb.DBTX, personID, device string) (Token, error) {
-	return Issue(ctx, conn, Grant{Member: Member{PersonID: personID}, Kind: KindBrowser, Name: device, Lifetime: browserLifetime})
+	return issueOwn(ctx, conn, Grant{Member: Member{PersonID: personID}, Kind: KindBrowser, Name: device, Lifetime: browserLifetime})
 }
 
 // SetCookie gives a browser its session, and ends the one that it had.
@@ -118,4 +118,15 @@ func (g *Guard) replaceCookie(w http.ResponseWriter, r *http.Request, secret str
 		return nil // or any stranger could have every credential rechecked
 	}
 	return g.Recheck(r.Context())
+}
+
+// MaxBrowsers is how many browser sessions a person can hold, and how many sign-in links.
+const MaxBrowsers = 50
+
+// issueOwn makes room by ending the one that has been idle longest, since a refusal would lock its person out.
+func issueOwn(ctx context.Context, conn authdb.DBTX, grant Grant) (Token, error) {
+	if err := authdb.New(conn).TokenTrim(ctx, grant.Member.PersonID, string(grant.Kind), MaxBrowsers-1); err != nil {
+		return Token{}, fmt.Errorf("make room for a credential: %w", err)
+	}
+	return Issue(ctx, conn, grant)
 }

@@ -18,11 +18,14 @@ CREATE TABLE sessions (
     metered_at   timestamptz,
     capped       boolean NOT NULL DEFAULT false, -- a cap stopped the task here, so later sessions count afresh
     reported     boolean NOT NULL DEFAULT false, -- it was stopped, and its worker has since said its last
+    log_room     integer NOT NULL DEFAULT 33554432, -- bytes that its log may still take, each line counting 64 more
+    log_expired  boolean NOT NULL DEFAULT false,
     PRIMARY KEY (workspace_id, item_id, epoch)
 ) WITH (fillfactor = 80);
 CREATE INDEX sessions_running ON sessions (token_hash) WHERE state = 'running';
 -- The condition always holds. It keeps the index from plans, made while the table is small, that want one task's sessions.
 CREATE INDEX sessions_started ON sessions (workspace_id, started_at) WHERE started_at > 'epoch';
+CREATE INDEX sessions_logged ON sessions (ended_at) WHERE ended_at IS NOT NULL AND NOT log_expired;
 
 -- The time since the last heartbeat is bounded, since a finish may come days late.
 CREATE VIEW session_usage AS
@@ -110,6 +113,7 @@ CREATE TABLE checkpoints (
     UNIQUE (workspace_id, kept_for)
 );
 CREATE INDEX checkpoints_unfinished ON checkpoints (at) WHERE item_id IS NULL AND kept_for IS NULL;
+CREATE INDEX checkpoints_age ON checkpoints (at) WHERE item_id IS NOT NULL;
 
 CREATE TABLE checkpoint_chunks (
     workspace_id  text COLLATE "C" NOT NULL,
@@ -121,3 +125,21 @@ CREATE TABLE checkpoint_chunks (
 );
 -- The bytes come compressed.
 ALTER TABLE checkpoint_chunks ALTER data SET STORAGE EXTERNAL;
+
+-- The tasks that have had a checkpoint expire.
+CREATE TABLE expired_work (
+    workspace_id text COLLATE "C" NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    item_id      text COLLATE "C" NOT NULL,
+    at           timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (workspace_id, item_id)
+);
+
+-- Whether an item has been done and unchanged for so many days, and nothing that
+-- is still going has it as a child or a step, or waits for it.
+CREATE FUNCTION at_rest(workspace text, item text, days integer) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT i.lane = 'done' AND NOT i.errand AND (i.state->>'updated_at')::timestamptz < now() - make_interval(days => days)
+        AND NOT EXISTS (
+            SELECT FROM items o WHERE o.workspace_id = workspace AND o.lane || '' <> 'done' -- by its key, not through the lanes
+                AND o.id = ANY(ARRAY(SELECT json_array_elements_text(i.state->'waiters')) || ARRAY[i.state->>'parent', i.state->'flow'->>'run']))
+    FROM items i WHERE i.workspace_id = workspace AND i.id = item
+$$;

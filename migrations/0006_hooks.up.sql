@@ -57,8 +57,10 @@ CREATE TABLE hook_deliveries (
     receipts     bytea[], -- hashes by which a duplicate is known
     content_type text NOT NULL,
     payload      bytea NOT NULL, -- shorter than size if it was too large to keep
+    expired      boolean NOT NULL DEFAULT false, -- its payload is gone
     PRIMARY KEY (hook_id, n)
 );
+CREATE INDEX hook_deliveries_age ON hook_deliveries (at) WHERE NOT expired;
 
 -- The deliveries that have reached an item. They outlast the log, so that a late redelivery is still known.
 CREATE TABLE hook_receipts (

@@ -37,7 +37,7 @@ func (s *Server) addAccounts() {
 	s.Guard = auth.NewGuard(pool, config.Log, strings.HasPrefix(config.PublicURL, "https://"))
 	s.Guard.Rate = cmp.Or(config.RateLimit, auth.DefaultRate)
 	s.loops = append(s.loops, s.Guard.Run)
-	s.Echo = route.NewEcho(config.Log, config.PublicURL)
+	s.Echo = route.NewEcho(config.PublicURL)
 	s.Echo.IPExtractor = route.ClientAddress(config.TrustedProxies)
 	s.api = route.New(s.Echo, s.Guard)
 

@@ -20,7 +20,7 @@ type Notifications struct {
 
 func (s *Server) addNotifications() {
 	c := s.config
-	s.Notify = &notify.Service{Config: c.Notify, Pool: c.Pool, Ledger: s.ledger, Jobs: s.Jobs, Inbox: s.Inbox, Vault: c.Vault, PublicURL: c.PublicURL}
+	s.Notify = &notify.Service{Config: c.Notify, Pool: c.Pool, Ledger: s.ledger, Jobs: s.Jobs, Inbox: s.Inbox, Vault: c.Vault, PublicURL: c.PublicURL, KeepDays: c.Keep.Deliveries}
 	s.Notify.Register()
 	s.Notify.Routes(s.api)
 	s.Echo.POST(notify.SlackPath+":id", s.Notify.ServeSlack)

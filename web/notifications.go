@@ -68,7 +68,7 @@ func (v visit) notificationsPage() error {
 	log, listing := v.srv.Notify.Log(v.ctx, v.who)
 	digests, err := v.srv.Digests.Get(v.ctx, v.who)
 	page := view.Notifications{
-		Frame: frame, Mine: mine, Log: log.Deliveries, Digests: digests,
+		Frame: frame, Mine: mine, Log: log.Deliveries, KeepDays: log.KeepDays, Digests: digests,
 		SlackURL: strings.TrimRight(v.srv.Account.PublicURL, "/") + notify.SlackPath + v.who.WorkspaceID,
 	}
 	return show(v, errors.Join(framing, getting, listing, err), page.HTML())

@@ -22,8 +22,10 @@ UPDATE checkpoints SET item_id = kept_for, kept_for = NULL WHERE workspace_id = 
 -- name: CheckpointAbandon :exec
 DELETE FROM checkpoints WHERE workspace_id = @workspace_id AND id = @id AND item_id IS NULL;
 
--- name: CheckpointDeleteUnfinished :exec
-DELETE FROM checkpoints WHERE item_id IS NULL AND kept_for IS NULL AND at < now() - interval '1 hour';
+-- name: ExpiryGet :one
+SELECT e.at, (i.lane = 'done')::boolean AS done
+FROM expired_work e JOIN items i ON i.workspace_id = e.workspace_id AND i.id = e.item_id
+WHERE e.workspace_id = @workspace_id AND e.item_id = @item_id;
 
 -- name: ChunkAdd :exec
 INSERT INTO checkpoint_chunks (workspace_id, checkpoint_id, n, data) VALUES (@workspace_id, @checkpoint_id, @n, @data);

@@ -51,15 +51,6 @@ func (q *Queries) CheckpointDeleteKept(ctx context.Context, workspaceID string, 
 	return err
 }
 
-const checkpointDeleteUnfinished = `-- name: CheckpointDeleteUnfinished :exec
-DELETE FROM checkpoints WHERE item_id IS NULL AND kept_for IS NULL AND at < now() - interval '1 hour'
-`
-
-func (q *Queries) CheckpointDeleteUnfinished(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, checkpointDeleteUnfinished)
-	return err
-}
-
 const checkpointFinish = `-- name: CheckpointFinish :exec
 UPDATE checkpoints SET item_id = $1::text, epoch = $2, size = $3, at = clock_timestamp() WHERE workspace_id = $4 AND id = $5
 `
@@ -151,6 +142,24 @@ func (q *Queries) ChunkGet(ctx context.Context, workspaceID string, checkpointID
 	var data []byte
 	err := row.Scan(&data)
 	return data, err
+}
+
+const expiryGet = `-- name: ExpiryGet :one
+SELECT e.at, (i.lane = 'done')::boolean AS done
+FROM expired_work e JOIN items i ON i.workspace_id = e.workspace_id AND i.id = e.item_id
+WHERE e.workspace_id = $1 AND e.item_id = $2
+`
+
+type ExpiryGetRow struct {
+	At   time.Time
+	Done bool
+}
+
+func (q *Queries) ExpiryGet(ctx context.Context, workspaceID string, itemID string) (ExpiryGetRow, error) {
+	row := q.db.QueryRow(ctx, expiryGet, workspaceID, itemID)
+	var i ExpiryGetRow
+	err := row.Scan(&i.At, &i.Done)
+	return i, err
 }
 
 const sessionGet = `-- name: SessionGet :one

@@ -7,7 +7,7 @@ DELETE FROM hook_deliveries d WHERE d.workspace_id = @workspace_id AND d.hook_id
     AND d.n <= (SELECT n FROM hook_deliveries WHERE hook_id = @hook_id ORDER BY n DESC OFFSET @keep::integer LIMIT 1);
 
 -- name: DeliveryList :many
-SELECT id, at, event, outcome, detail, item_id, size, replay FROM hook_deliveries
+SELECT id, at, event, outcome, detail, item_id, size, replay, expired FROM hook_deliveries
 WHERE workspace_id = @workspace_id AND hook_id = @hook_id ORDER BY n DESC;
 
 -- With no id, the latest.

@@ -11,7 +11,7 @@ import (
 )
 
 const deliveryGet = `-- name: DeliveryGet :one
-SELECT workspace_id, hook_id, n, id, at, event, outcome, detail, item_id, size, replay, receipts, content_type, payload FROM hook_deliveries WHERE workspace_id = $1 AND hook_id = $2 AND (id = $3 OR $3 = '') ORDER BY n DESC LIMIT 1
+SELECT workspace_id, hook_id, n, id, at, event, outcome, detail, item_id, size, replay, receipts, content_type, payload, expired FROM hook_deliveries WHERE workspace_id = $1 AND hook_id = $2 AND (id = $3 OR $3 = '') ORDER BY n DESC LIMIT 1
 `
 
 // With no id, the latest.
@@ -33,6 +33,7 @@ func (q *Queries) DeliveryGet(ctx context.Context, workspaceID string, hookID st
 		&i.Receipts,
 		&i.ContentType,
 		&i.Payload,
+		&i.Expired,
 	)
 	return i, err
 }
@@ -78,7 +79,7 @@ func (q *Queries) DeliveryInsert(ctx context.Context, arg DeliveryInsertParams) 
 }
 
 const deliveryList = `-- name: DeliveryList :many
-SELECT id, at, event, outcome, detail, item_id, size, replay FROM hook_deliveries
+SELECT id, at, event, outcome, detail, item_id, size, replay, expired FROM hook_deliveries
 WHERE workspace_id = $1 AND hook_id = $2 ORDER BY n DESC
 `
 
@@ -91,6 +92,7 @@ type DeliveryListRow struct {
 	ItemID  string
 	Size    int
 	Replay  bool
+	Expired bool
 }
 
 func (q *Queries) DeliveryList(ctx context.Context, workspaceID string, hookID string) ([]DeliveryListRow, error) {
@@ -111,6 +113,7 @@ func (q *Queries) DeliveryList(ctx context.Context, workspaceID string, hookID s
 			&i.ItemID,
 			&i.Size,
 			&i.Replay,
+			&i.Expired,
 		); err != nil {
 			return nil, err
 		}

@@ -44,4 +44,5 @@ type HookDelivery struct {
 	Receipts    [][]byte
 	ContentType string
 	Payload     []byte
+	Expired     bool
 }

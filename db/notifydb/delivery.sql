@@ -49,10 +49,10 @@ WHERE workspace_id = @workspace_id AND person_id = @person_id AND test AND creat
 UPDATE deliveries SET state = 'failed', detail = 'It could not be sent in time.'
 WHERE state IN ('waiting', 'sending') AND created_at < now() - make_interval(days => @days::integer);
 
--- name: DeliveryPrune :exec
+-- name: DeliveryPrune :execrows
 DELETE FROM deliveries WHERE (workspace_id, id) IN (
     SELECT workspace_id, id FROM (
-        SELECT workspace_id, id, created_at, row_number() OVER (PARTITION BY workspace_id, person_id ORDER BY created_at DESC) AS n
+        SELECT workspace_id, id, row_number() OVER (PARTITION BY workspace_id, person_id ORDER BY created_at DESC) AS n
         FROM deliveries WHERE state NOT IN ('waiting', 'sending')
-    ) ended WHERE n > @most::integer OR ended.created_at < now() - make_interval(days => @days::integer)
+    ) ended WHERE n > @most::integer LIMIT 5000
 );

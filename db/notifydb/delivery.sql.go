@@ -245,16 +245,19 @@ func (q *Queries) DeliveryOpen(ctx context.Context, arg DeliveryOpenParams) ([]D
 	return items, nil
 }
 
-const deliveryPrune = `-- name: DeliveryPrune :exec
+const deliveryPrune = `-- name: DeliveryPrune :execrows
 DELETE FROM deliveries WHERE (workspace_id, id) IN (
     SELECT workspace_id, id FROM (
-        SELECT workspace_id, id, created_at, row_number() OVER (PARTITION BY workspace_id, person_id ORDER BY created_at DESC) AS n
+        SELECT workspace_id, id, row_number() OVER (PARTITION BY workspace_id, person_id ORDER BY created_at DESC) AS n
         FROM deliveries WHERE state NOT IN ('waiting', 'sending')
-    ) ended WHERE n > $1::integer OR ended.created_at < now() - make_interval(days => $2::integer)
+    ) ended WHERE n > $1::integer LIMIT 5000
 )
 `
 
-func (q *Queries) DeliveryPrune(ctx context.Context, most int, days int) error {
-	_, err := q.db.Exec(ctx, deliveryPrune, most, days)
-	return err
+func (q *Queries) DeliveryPrune(ctx context.Context, most int) (int64, error) {
+	result, err := q.db.Exec(ctx, deliveryPrune, most)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -22,5 +22,6 @@ SELECT chat, ts FROM slack_messages WHERE workspace_id = @workspace_id AND items
 -- name: SlackMessageDrawn :exec
 UPDATE slack_messages SET drawn = @drawn WHERE workspace_id = @workspace_id AND chat = @chat AND ts = @ts;
 
--- name: SlackMessagePrune :exec
-DELETE FROM slack_messages WHERE created_at < now() - make_interval(days => @days::integer);
+-- name: SlackMessagePrune :execrows
+DELETE FROM slack_messages WHERE ctid = ANY(ARRAY(
+    SELECT o.ctid FROM slack_messages o WHERE o.created_at < now() - make_interval(days => @days::integer) LIMIT 1000 FOR UPDATE SKIP LOCKED));

@@ -77,13 +77,17 @@ func (q *Queries) SlackMessageGet(ctx context.Context, workspaceID string, chat 
 	return i, err
 }
 
-const slackMessagePrune = `-- name: SlackMessagePrune :exec
-DELETE FROM slack_messages WHERE created_at < now() - make_interval(days => $1::integer)
+const slackMessagePrune = `-- name: SlackMessagePrune :execrows
+DELETE FROM slack_messages WHERE ctid = ANY(ARRAY(
+    SELECT o.ctid FROM slack_messages o WHERE o.created_at < now() - make_interval(days => $1::integer) LIMIT 1000 FOR UPDATE SKIP LOCKED))
 `
 
-func (q *Queries) SlackMessagePrune(ctx context.Context, days int) error {
-	_, err := q.db.Exec(ctx, slackMessagePrune, days)
-	return err
+func (q *Queries) SlackMessagePrune(ctx context.Context, days int) (int64, error) {
+	result, err := q.db.Exec(ctx, slackMessagePrune, days)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const slackMessageShowing = `-- name: SlackMessageShowing :many

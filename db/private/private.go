@@ -51,6 +51,7 @@ type Config struct {
 type Server struct {
 	socketDir string
 	process   *process // nil if another process runs the server
+	cluster   *cluster
 	undo      []func() error
 }
 
@@ -132,7 +133,7 @@ func (s *Server) open(ctx context.Context, config Config) error {
 	if s.process, err = cluster.launch(); err != nil {
 		return err
 	}
-	s.undo = append(s.undo, s.process.stop)
+	s.cluster, s.undo = cluster, append(s.undo, func() error { return s.process.stop() }) // KeepRunning replaces the process
 	return s.process.awaitReady(ctx, s.URL())
 }
 

@@ -52,6 +52,7 @@ type HookDelivery struct {
 	Detail  string          `json:"detail,omitempty"`
 	Item    string          `json:"item,omitempty"`
 	Size    int             `json:"size" doc:"Of its body, in bytes."`
+	Expired bool            `json:"expired,omitempty" doc:"Its payload is gone, so it can't be read or replayed."`
 	Replay  bool            `json:"replay,omitempty" doc:"Whether a person replayed it from the log."`
 	Payload string          `json:"payload,omitempty" doc:"Its body, clipped to 1 MiB. Lists leave it out."`
 }

@@ -96,6 +96,7 @@ type Notification struct {
 // NotificationLog is the latest notifications, newest first.
 type NotificationLog struct {
 	Deliveries []Notification `json:"deliveries" nullable:"false"`
+	KeepDays   int            `json:"keep_days,omitempty" doc:"Entries older than this have expired."`
 }
 
 // WebhookEvent is the body of an outbound webhook.

@@ -122,9 +122,10 @@ const (
 
 // Log is a run of a session's log lines. Sending one twice stores it once.
 type Log struct {
-	_      tolerant `additionalProperties:"true"`
-	Offset int      `json:"offset" required:"false" minimum:"0" maximum:"1000000000" doc:"The number of the first line, from 0."`
-	Lines  []string `json:"lines" maxItems:"1000" nullable:"false"`
+	_       tolerant `additionalProperties:"true"`
+	Offset  int      `json:"offset" required:"false" minimum:"0" maximum:"1000000000" doc:"The number of the first line, from 0."`
+	Lines   []string `json:"lines" maxItems:"1000" nullable:"false"`
+	Expired bool     `json:"expired,omitempty" readOnly:"true" doc:"The lines are gone, and one in their place says so."`
 }
 
 // LogQuery selects a run of log lines.

@@ -3,9 +3,10 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
+	"net/http"
 	"slices"
 	"time"
 
@@ -23,7 +24,6 @@ import (
 type Service struct {
 	Pool     *pgxpool.Pool
 	Ledger   *ledger.Ledger
-	Logger   *slog.Logger
 	Announce func(workspaceID, task string) // tells browsers of a new checkpoint
 }
 
@@ -81,9 +81,30 @@ func (s *Service) Find(ctx context.Context, workspaceID, task string) (Stored, e
 		return Stored{}, err
 	}
 	if stored == nil {
-		return Stored{}, api.NotFound("checkpoint of", task)
+		expiry, err := Expiry(ctx, s.Pool, workspaceID, task)
+		if err != nil {
+			return Stored{}, err
+		}
+		return Stored{}, cmp.Or(expiry, api.NotFound("checkpoint of", task))
 	}
 	return *stored, nil
+}
+
+// Expiry explains why a task has no checkpoint, if that is because it expired. It is
+// a 410 until the task is reopened, and then a 404, so that new work can start from nothing.
+func Expiry(ctx context.Context, conn checkpointdb.DBTX, workspaceID, task string) (*api.Problem, error) {
+	row, err := checkpointdb.New(conn).ExpiryGet(ctx, workspaceID, task)
+	if db.Missing(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("look for an expired checkpoint: %w", err)
+	}
+	status := http.StatusNotFound
+	if row.Done {
+		status = http.StatusGone
+	}
+	return api.Refuse(status, "This task's checkpoint and diff expired on %s. Whatever was merged or pushed is in the repository.", row.At.UTC().Format(time.DateOnly)), nil
 }
 
 // Past tells a worker what has become of tasks that it ran.
@@ -104,18 +125,4 @@ func (s *Service) Past(ctx context.Context, who auth.Principal, in api.PastQuery
 		}
 	}
 	return api.PastTasks{Tasks: tasks}, nil
-}
-
-// Run deletes what a crash left of uploads, until ctx ends.
-func (s *Service) Run(ctx context.Context) {
-	for tick := time.Tick(time.Hour); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		if err := checkpointdb.New(s.Pool).CheckpointDeleteUnfinished(ctx); err != nil && ctx.Err() == nil {
-			s.Logger.Warn("Could not delete unfinished checkpoints", "error", err)
-		}
-	}
 }

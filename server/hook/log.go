@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -71,7 +72,7 @@ func (s *Service) Deliveries(ctx context.Context, who auth.Principal, id string)
 	for i, row := range rows {
 		entries[i] = api.HookDelivery{
 			ID: row.ID, At: row.At, Event: row.Event, Outcome: api.DeliveryOutcome(row.Outcome), Detail: row.Detail,
-			Item: row.ItemID, Size: row.Size, Replay: row.Replay,
+			Item: row.ItemID, Size: row.Size, Replay: row.Replay, Expired: row.Expired,
 		}
 	}
 	return api.HookDeliveries{Deliveries: entries}, nil
@@ -136,6 +137,8 @@ func (s *Service) logged(ctx context.Context, who auth.Principal, id, deliveryID
 		return h, row, api.NotFound("delivery", deliveryID)
 	case err != nil:
 		return h, row, fmt.Errorf("read a delivery: %w", err)
+	case row.Expired:
+		return h, row, api.Refuse(http.StatusGone, "That delivery's payload has expired. Have its sender send it again.")
 	}
 	return h, row, nil
 }

@@ -45,6 +45,9 @@ func (s *Service) receive(c echo.Context) error {
 	if h.ID == "" {
 		return api.Refuse(http.StatusNotFound, "There is no hook at this address. Check it on the Webhooks page.")
 	}
+	if len(h.sealed) == 0 {
+		return api.Refuse(http.StatusUnauthorized, "This hook was imported without its secret. Give it a new one on the Webhooks page.")
+	}
 	secret, err := s.vault.Open(h.place(), h.sealed)
 	if err != nil {
 		return err

@@ -11,18 +11,19 @@ import (
 	"github.com/intray/intray/db/notifydb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/jobs"
 )
 
 const (
 	keepEntries = 200 // ended ones, for each person and for the webhooks
 	tryDays     = 3
-	keepDays    = 30
+	slackDays   = 30 // that a message follows its row
 	maxTests    = 10 // in a minute
 )
 
 // Log gives the latest notifications to the caller and, for an admin, to the webhooks.
 func (s *Service) Log(ctx context.Context, who auth.Principal) (api.NotificationLog, error) {
-	log := api.NotificationLog{Deliveries: []api.Notification{}}
+	log := api.NotificationLog{Deliveries: []api.Notification{}, KeepDays: s.KeepDays}
 	if err := access.Check(who, access.OwnTokens); err != nil {
 		return log, err
 	}
@@ -50,7 +51,10 @@ func entry(d notifydb.Delivery, items []string) api.Notification {
 // Prune gives up on what a receiver has put off for days, bounds the log, and forgets old Slack messages.
 func (s *Service) Prune(ctx context.Context) error {
 	q := notifydb.New(s.Pool)
-	return errors.Join(q.DeliveryExpire(ctx, tryDays), q.DeliveryPrune(ctx, keepEntries, keepDays), q.SlackMessagePrune(ctx, keepDays))
+	return errors.Join(q.DeliveryExpire(ctx, tryDays), jobs.InSteps(ctx,
+		func(ctx context.Context) (int64, error) { return q.DeliveryPrune(ctx, keepEntries) },
+		func(ctx context.Context) (int64, error) { return q.SlackMessagePrune(ctx, slackDays) },
+	))
 }
 
 // Test sends a test to a channel at once, and says how that went.

@@ -43,6 +43,7 @@ type Service struct {
 	Inbox     *inbox.Service
 	Vault     *vault.Vault
 	PublicURL string
+	KeepDays  int // of the log, which retention sees to
 
 	http *outbound.Client
 }

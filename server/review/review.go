@@ -36,8 +36,9 @@ type Diff struct {
 type Review struct {
 	Diff    // of Wanted, or else the newest; zero if the task has none
 	Task    string
-	Wanted  string // the pinned commit, or else the checkpoint's
-	Earlier string // the commit that the person looked at before this one, if any
+	Wanted  string       // the pinned commit, or else the checkpoint's
+	Earlier string       // the commit that the person looked at before this one, if any
+	Expiry  *api.Problem // why there is no diff any more
 }
 
 // Get gives the review of a task. Pinned is the commit that its merge option would land, if it has one.
@@ -48,7 +49,11 @@ func (s *Service) Get(ctx context.Context, who auth.Principal, task, pinned stri
 	}
 	if pinned == "" {
 		latest, err := checkpoint.Latest(ctx, s.Pool, who.WorkspaceID, task)
+		if err != nil {
+			return r, err
+		}
 		if latest == nil {
+			r.Expiry, err = checkpoint.Expiry(ctx, s.Pool, who.WorkspaceID, task)
 			return r, err
 		}
 		r.Wanted = latest.Commit

@@ -23,8 +23,9 @@ const uploadTimeout = 10 * time.Minute
 // keptDiffs is how many of a task's newest diffs stay, besides those that people last looked at.
 const keptDiffs = 3
 
-// Routes adds the upload to the API.
+// Routes adds the reading and the upload of diffs to the API.
 func (s *Service) Routes(a *route.API) {
+	route.Add(a, route.Call{Name: "get-diff", Route: "GET /w/{workspace}/items/{id}/diff", Summary: "Read what a task's work changes"}, s.diff)
 	a.AddRaw(route.Call{
 		Name: "put-diff", Route: "PUT /w/{workspace}/sessions/{id}/diff",
 		Summary: "Store the body as what the checkpoint ?commit= changes in ?base=",

@@ -42,8 +42,17 @@ func init() {
 }
 
 // Explain gives the refusal that a caller should see for an error. Any cause
-// that is not the caller's goes to the log instead.
+// that is not the caller's goes to the log instead, under the id that the refusal quotes.
 func Explain(ctx context.Context, err error) *api.Problem {
+	t := traceOf(ctx)
+	problem := t.explain(ctx, err)
+	if problem.Status < http.StatusInternalServerError || t.ID == "" {
+		return problem
+	}
+	return api.Refuse(problem.Status, "%s (Request %s)", problem.Detail, t.ID)
+}
+
+func (t *trace) explain(ctx context.Context, err error) *api.Problem {
 	if problem, ok := errors.AsType[*api.Problem](err); ok {
 		return problem
 	}
@@ -56,18 +65,19 @@ func Explain(ctx context.Context, err error) *api.Problem {
 	case errors.Is(err, auth.ErrTooFast):
 		return api.Refuse(http.StatusTooManyRequests, "This credential is over the server's limit of requests a second, which --rate-limit sets. Try again in a second.")
 	case errors.Is(err, vault.ErrWrongKey):
-		logger(ctx).Error("A secret is out of reach", "error", err)
+		t.log.ErrorContext(ctx, "A secret is out of reach", "error", err)
 		return api.Refuse(http.StatusServiceUnavailable, "Tell the operator that %v.", vault.ErrWrongKey)
 	case errors.Is(err, vault.ErrNoKey):
-		logger(ctx).Error("A secret can't be sealed", "error", err)
+		t.log.ErrorContext(ctx, "A secret can't be sealed", "error", err)
 		return api.Refuse(http.StatusServiceUnavailable, "Tell the operator that %v.", vault.ErrNoKey)
 	case db.Unavailable(err):
+		t.outage.Store(true)
 		if ctx.Err() == nil {
-			logger(ctx).Warn("The database is unavailable", "error", err)
+			t.log.WarnContext(ctx, "The database is unavailable", "error", err)
 		}
 		return api.Refuse(http.StatusServiceUnavailable, "The server can't use its database just now. Try again; a write may have landed, so repeat it under the same Idempotency-Key.")
 	default:
-		logger(ctx).Error("A request failed", "error", err)
+		t.log.ErrorContext(ctx, "A request failed", "error", err)
 		return api.Refuse(http.StatusInternalServerError, "The server failed at this request. Its log has the cause.")
 	}
 }

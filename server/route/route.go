@@ -29,6 +29,9 @@ const (
 
 // API is the set of calls under /api/v1.
 type API struct {
+	// Screen, if set, sees each authenticated request before its body is read, and may change or refuse it.
+	Screen func(echo.Context) error
+
 	huma  huma.API
 	group *echo.Group
 }
@@ -43,10 +46,22 @@ func New(e *echo.Echo, guard *auth.Guard) *API {
 	// Leave out huma's own pages, which load scripts from elsewhere, and its $schema links.
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 
-	group := e.Group(root, authenticate(guard), idempotent)
-	a := &API{huma: humaecho.NewV4WithGroup(e, group, config), group: group}
+	a := &API{}
+	a.group = e.Group(root, authenticate(guard), a.screened, idempotent)
+	a.huma = humaecho.NewV4WithGroup(e, a.group, config)
 	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, a.huma.OpenAPI()) })
 	return a
+}
+
+func (a *API) screened(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if a.Screen != nil {
+			if err := a.Screen(c); err != nil {
+				return err
+			}
+		}
+		return next(c)
+	}
 }
 
 // Call describes one call.

@@ -3,6 +3,7 @@
 package servertest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/logs"
 )
 
 // The workspace that every test server starts with, and its owner.
@@ -36,6 +38,8 @@ type Options struct {
 	Accounts      server.AccountsConfig
 	Webhooks      server.WebhooksConfig
 	Notifications server.NotificationsConfig
+	Operations    server.OperationsConfig
+	Log           *slog.Logger // the test's output if nil
 }
 
 // Server is a running server.
@@ -64,8 +68,9 @@ func Start(t testing.TB, options Options) *Server {
 	listener := httptest.NewUnstartedServer(nil)
 	s := &Server{URL: "http://" + listener.Listener.Addr().String(), Pool: options.Pool, t: t}
 	s.Server = server.New(server.Config{
-		Pool: s.Pool, PublicURL: s.URL, Lease: options.Lease, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-		AccountsConfig: options.Accounts, WebhooksConfig: options.Webhooks, NotificationsConfig: options.Notifications,
+		Pool: s.Pool, PublicURL: s.URL, Lease: options.Lease, Log: cmp.Or(options.Log, logs.New(t.Output(), logs.Text, slog.LevelInfo)),
+		OperationsConfig: options.Operations,
+		AccountsConfig:   options.Accounts, WebhooksConfig: options.Webhooks, NotificationsConfig: options.Notifications,
 	})
 	if options.Mount != nil {
 		options.Mount(s.Server)

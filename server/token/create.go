@@ -17,7 +17,10 @@ import (
 	"github.com/intray/intray/server/ledger"
 )
 
-const maxLifetime = 10 * 365 * 24 * 60 * 60 // seconds
+const (
+	maxLifetime = 10 * 365 * 24 * 60 * 60 // seconds
+	maxTokens   = 1000                    // live ones, for each member
+)
 
 // Create makes a token that belongs to the caller. Repeated under an
 // Idempotency-Key, it gives the same token a new secret.
@@ -53,15 +56,27 @@ func (s *Service) store(ctx context.Context, who auth.Principal, in api.NewToken
 	if in.Shared {
 		kind = "shared " + kind
 	}
+	var held *int64 // shared with the batch's other commands
 	id, err := ledger.Do(ctx, s.Ledger, who, ledger.Command[string]{
 		Prepare: func(ctx context.Context, b *ledger.Batch) error {
 			member, err := authdb.New(b.DB).MemberExists(ctx, b.WorkspaceID, who.PersonID)
-			if err == nil && !member {
+			if err != nil {
+				return err
+			}
+			if !member {
 				return api.Refuse(http.StatusUnauthorized, "You are no longer a member of this workspace.")
 			}
+			held, err = ledger.Memo(b, "tokens of "+who.PersonID, func() (*int64, error) {
+				count, err := authdb.New(b.DB).TokenCount(ctx, b.WorkspaceID, who.PersonID)
+				return &count, err
+			})
 			return err
 		},
 		Decide: func(b *ledger.Batch) (string, error) {
+			if *held >= maxTokens {
+				return "", api.Invalid("You hold %d tokens in this workspace, which is the limit. Revoke one first.", maxTokens)
+			}
+			*held++
 			b.Effect(func(ctx context.Context) error {
 				return errors.Join(grant.Store(ctx, b.DB, fresh, hash), audit.Record(ctx, b.DB, who, "token.create", describe(kind, grant.Name, fresh)))
 			})

@@ -48,9 +48,11 @@ func (s *Service) List(ctx context.Context, who auth.Principal) (api.Tokens, err
 	return api.Tokens{Tokens: tokens}, nil
 }
 
-// Revoke ends a token: the caller's own or, for an admin, anybody's.
+// Revoke ends a token: the caller's own or, for an admin, anybody's. An agent
+// token may end itself, so that a machine can disconnect with no person signed in.
 func (s *Service) Revoke(ctx context.Context, who auth.Principal, id string) error {
-	if err := access.Check(who, access.OwnTokens); err != nil {
+	itself := who.Kind == auth.KindAgent && who.ID == id
+	if err := access.Check(who, access.OwnTokens); err != nil && !itself {
 		return err
 	}
 	if !api.IsID(id) {

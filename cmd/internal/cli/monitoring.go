@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"time"
 
 	"github.com/intray/intray/server/logs"
+	"github.com/intray/intray/server/metrics"
 )
 
 // logFlags says how a server or a worker logs.
@@ -37,4 +40,20 @@ func (f monitoringFlags) validate() error {
 		return errors.New("--database-timeout must be at least 1s")
 	}
 	return nil
+}
+
+// serveMetrics serves until stop is called, so that a server is still watched while it drains.
+func (f monitoringFlags) serveMetrics(ctx context.Context, m *metrics.Metrics, log *slog.Logger) (stop func() error, err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --metrics-addr", err)
+	}
+	log.Info("Serving metrics and profiles, with no sign-in", "addr", listener.Addr().String())
+	private := &http.Server{Handler: m.Handler(), ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout}
+	go func() {
+		if err := private.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			log.Error("No longer serving metrics", "error", err)
+		}
+	}()
+	return private.Close, nil
 }

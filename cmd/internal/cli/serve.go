@@ -17,6 +17,7 @@ import (
 	"github.com/intray/intray/cmd/internal/worker"
 	"github.com/intray/intray/db/private"
 	"github.com/intray/intray/server"
+	"github.com/intray/intray/server/metrics"
 )
 
 type serveCommand struct {
@@ -24,6 +25,7 @@ type serveCommand struct {
 	PublicURL string         `help:"The address that browsers use. Defaults to the listening address." placeholder:"URL"`
 	Database  databaseFlags  `embed:""`
 	Lease     time.Duration  `help:"How long a session lasts without word from its worker." default:"${lease}"`
+	Drain     drainFlags     `embed:""`
 	Email     string         `help:"The first owner, on the first run. Defaults to USER@localhost." placeholder:"ADDRESS"`
 	Workspace string         `help:"The first workspace's slug, on the first run." default:"main"`
 	NoWorker  bool           `help:"Don't run the local worker. There is none with --database-url or --oidc-issuer either."`
@@ -33,6 +35,7 @@ type serveCommand struct {
 	Webhooks      webhookFlags      `embed:"" group:"Secrets:"`
 	Notifications notificationFlags `embed:"" group:"Notifications:"`
 	Monitoring    monitoringFlags   `embed:"" group:"Monitoring:"`
+	Retention     retentionFlags    `embed:"" group:"How many days things are kept (0 is for ever):"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -43,7 +46,7 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--lease must be at least 1s")
 	}
 	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate(),
-		c.Monitoring.validate())
+		c.Monitoring.validate(), c.Retention.validate())
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
@@ -81,6 +84,15 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
 		if err := cmp.Or(c.Webhooks.configure(&config, c.Database), c.Notifications.configure(&config, c.Database)); err != nil {
 			return err
 		}
+		config.Keep, config.DatabaseTimeout = c.Retention.days(), c.Monitoring.DatabaseTimeout
+		if c.Monitoring.MetricsAddr != "" {
+			config.Metrics = metrics.New()
+			stop, err := c.Monitoring.serveMetrics(ctx, config.Metrics, log)
+			if err != nil {
+				return err
+			}
+			defer stop()
+		}
 		srv := server.New(config)
 		mount(srv)
 		fmt.Printf("Intray is listening on http://%s\n%s\n", listener.Addr(), advice)
@@ -114,21 +126,18 @@ func (c *serveCommand) supervise(ctx context.Context, srv *server.Server, listen
 			}
 		}
 		<-ctx.Done()
+		c.Drain.linger(here.log)
 		return nil
 	})
 	parts.Go(func() error {
 		srv.Run(serving)
 		return nil
 	})
-	parts.Go(func() error { return serveHTTP(serving, listener, srv.Echo, here.log) })
+	parts.Go(func() error { return serveHTTP(serving, listener, unreadyAfter(ctx, srv.Echo), here.log) })
 	if here.postgres != nil {
 		parts.Go(func() error {
-			select {
-			case <-here.postgres.Exited():
-				return errors.New("the private database has stopped")
-			case <-serving.Done():
-				return nil
-			}
+			here.postgres.KeepRunning(serving, here.log)
+			return nil
 		})
 	}
 	return parts.Wait()
