@@ -35,10 +35,23 @@ func Migrate(ctx context.Context, url string) error {
 	return MigrateFS(ctx, url, migrations.FS)
 }
 
+// MigrateAfter is Migrate, but first calls any precaution if a schema is there and
+// is about to change. If that fails, nothing changes.
+func MigrateAfter(ctx context.Context, url string, precaution func() error) error {
+	return migrateUp(ctx, url, migrations.FS, precaution)
+}
+
 // MigrateFS is Migrate with the given files in place of Intray's own.
 func MigrateFS(ctx context.Context, url string, files fs.FS) error {
+	return migrateUp(ctx, url, files, nil)
+}
+
+func migrateUp(ctx context.Context, url string, files fs.FS, precaution func() error) error {
 	config, err := parseURL(url)
 	if err != nil {
+		return err
+	}
+	if err := checkSessions(ctx, config.ConnConfig); err != nil {
 		return err
 	}
 	guard, err := pgx.ConnectConfig(ctx, config.ConnConfig)
@@ -70,27 +83,39 @@ func MigrateFS(ctx context.Context, url string, files fs.FS) error {
 	if err := checkVersion(migrator, steps); err != nil {
 		return err
 	}
+	if version, _, err := migrator.Version(); err == nil && precaution != nil {
+		_, noLater := steps.Next(version)
+		jobSteps, err := migrateJobs(ctx, config, &rivermigrate.MigrateOpts{DryRun: true})
+		if err == nil && (noLater == nil || jobSteps > 0) {
+			err = precaution()
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
-	return migrateJobs(context.WithoutCancel(ctx), config)
+	_, err = migrateJobs(context.WithoutCancel(ctx), config, nil)
+	return err
 }
 
-// migrateJobs brings River's tables up to date. River takes no lock of its own for that.
-func migrateJobs(ctx context.Context, config *pgxpool.Config) error {
+// migrateJobs brings River's tables up to date, and counts the steps. River takes no lock of its own for that.
+func migrateJobs(ctx context.Context, config *pgxpool.Config, options *rivermigrate.MigrateOpts) (int, error) {
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
-		return fmt.Errorf("prepare to migrate: %w", err)
+		return 0, fmt.Errorf("prepare to migrate: %w", err)
 	}
 	defer pool.Close()
 	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
 	if err != nil {
-		return fmt.Errorf("migrate the job tables: %w", err)
+		return 0, fmt.Errorf("prepare to migrate: %w", err)
 	}
-	return nil
+	result, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, options)
+	if err != nil {
+		return 0, fmt.Errorf("migrate the job tables: %w", err)
+	}
+	return len(result.Versions), nil
 }
 
 // awaitMigrationLock polls, because the library's own wait can't be cancelled
@@ -120,7 +145,7 @@ func checkVersion(migrator *migrate.Migrate, steps source.Driver) error {
 	}
 	step, _, err := steps.ReadUp(version)
 	if err != nil {
-		return fmt.Errorf("the database is at schema version %d, newer than this intray knows: upgrade intray", version)
+		return errNewer(version)
 	}
 	defer step.Close()
 	if !dirty {
