@@ -1,6 +1,14 @@
 package server
 
-// Transfers is the ways for a whole workspace to leave and to arrive.
-type Transfers struct{}
+import "github.com/intray/intray/server/transfer"
 
-func (s *Server) addTransfers() {}
+// Transfers is the ways for a whole workspace to leave, and for a list of tasks to arrive.
+type Transfers struct {
+	Exports *transfer.Service
+}
+
+func (s *Server) addTransfers() {
+	s.Exports = transfer.New(s.config.Pool)
+	s.Exports.Routes(s.api)
+	s.Inbox.ImportRoutes(s.api)
+}

@@ -17,6 +17,10 @@ type adminCommand struct {
 	Token  adminTokenCommand  `cmd:"" help:"Print a personal token, creating the person, workspace and membership if missing."`
 	Link   adminLinkCommand   `cmd:"" help:"Print a single-use sign-in link."`
 	Verify adminVerifyCommand `cmd:"" help:"Vouch for the email of somebody who was invited."`
+
+	Backup  adminBackupCommand  `cmd:"" help:"Write the whole database to a file, even while it is in use."`
+	Restore adminRestoreCommand `cmd:"" help:"Fill a database from a backup."`
+	Import  adminImportCommand  `cmd:"" help:"Make a new workspace from what intray export wrote."`
 }
 
 type adminTokenCommand struct {

@@ -19,7 +19,7 @@ type databaseFlags struct {
 	PostgresBin     string `help:"The directory of the private database's binaries. Defaults to a search." placeholder:"DIR" type:"path"`
 }
 
-// database is a migrated database that is ready for use.
+// database is a database that is ready for use.
 type database struct {
 	pool     *pgxpool.Pool
 	postgres *private.Server // nil unless the database is private
@@ -30,8 +30,18 @@ type database struct {
 type launcher func(context.Context, private.Config) (*private.Server, error)
 
 // withDatabase calls use, and afterwards closes whatever it opened for it.
-func (f databaseFlags) withDatabase(ctx context.Context, launch launcher, use func(database) error) (err error) {
+func (f databaseFlags) withDatabase(ctx context.Context, launch launcher, use func(database) error) error {
+	return f.open(ctx, launch, true, use)
+}
+
+// withUnmigrated is withDatabase for a schema that must stay as it is.
+func (f databaseFlags) withUnmigrated(ctx context.Context, launch launcher, use func(database) error) error {
+	return f.open(ctx, launch, false, use)
+}
+
+func (f databaseFlags) open(ctx context.Context, launch launcher, migrate bool, use func(database) error) (err error) {
 	var d database
+	var precaution func() error
 	url, err := readSecret("--database-url", f.DatabaseURL, f.DatabaseURLFile)
 	if err != nil {
 		return err
@@ -45,9 +55,12 @@ func (f databaseFlags) withDatabase(ctx context.Context, launch launcher, use fu
 		}
 		defer func() { err = errors.Join(err, d.postgres.Close()) }()
 		url = d.postgres.URL()
+		precaution = func() error { return backUpBeforeMigrating(ctx, url, d.dir) }
 	}
-	if err := db.Migrate(ctx, url); err != nil {
-		return err
+	if migrate {
+		if err := db.MigrateAfter(ctx, url, precaution); err != nil {
+			return err
+		}
 	}
 	if d.pool, err = db.Open(ctx, url); err != nil {
 		return err
