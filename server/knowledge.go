@@ -1,13 +1,21 @@
 package server
 
-import "github.com/intray/intray/server/mcp"
+import (
+	"github.com/intray/intray/server/mcp"
+	"github.com/intray/intray/server/memory"
+)
 
 // Knowledge is what the team has noted and decided.
-type Knowledge struct{}
+type Knowledge struct {
+	Memory *memory.Service
+}
 
-func (s *Server) addKnowledge() {}
+func (s *Server) addKnowledge() {
+	s.Memory = &memory.Service{Pool: s.config.Pool, Ledger: s.ledger}
+	s.Memory.Routes(s.api)
+}
 
 func (s *Server) addTools() {
-	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Queue: s.Queue, Settings: s.Settings}
+	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Memory: s.Memory, Queue: s.Queue, Settings: s.Settings}
 	tools.Routes(s.api)
 }

@@ -7,6 +7,7 @@ package briefdb
 
 import (
 	"context"
+	"time"
 )
 
 const answerQuote = `-- name: AnswerQuote :many
@@ -45,6 +46,84 @@ func (q *Queries) AnswerQuote(ctx context.Context, whole []string, clip int, wor
 			&i.Title,
 			&i.Question,
 			&i.Text,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const background = `-- name: Background :many
+SELECT 'guide'::text AS kind, ''::text AS id, ''::text AS item_id, ''::text AS title, ''::text AS summary, s.guide AS text, ''::text AS by_name, now()::timestamptz AS at
+FROM settings s WHERE s.workspace_id = $1
+UNION ALL
+SELECT n.state, n.id, n.task, n.title, '', n.text, n.by_name, n.at
+FROM unnest($2::text[]) scope, unnest('{confirmed,proposed}'::text[]) wanted, LATERAL (
+    SELECT state, id, task, title, left(text, $3::integer) AS text, by_name, at FROM notes
+    WHERE notes.workspace_id = $1 AND state = wanted AND project = scope
+    ORDER BY at DESC LIMIT $4::integer
+) n
+UNION ALL
+SELECT 'decision', l.id, l.item_id, l.title, l.summary, l.text, l.by_name, l.at
+FROM unnest($2::text[]) scope, LATERAL (
+    SELECT a.id, a.item_id, d.title, d.summary, left(a.text, $3::integer) AS text, a.by_name, a.at
+    FROM decisions d
+    CROSS JOIN LATERAL (SELECT workspace_id, id, item_id, at, option, by_name, text FROM standing_answers t WHERE t.workspace_id = d.workspace_id AND t.id = d.answer_id LIMIT 1) a
+    WHERE d.workspace_id = $1 AND d.project = scope
+    ORDER BY d.seq DESC LIMIT $5::integer
+) l
+ORDER BY at DESC
+`
+
+type BackgroundParams struct {
+	WorkspaceID string
+	Scopes      []string
+	Clip        int
+	Notes       int
+	Decisions   int
+}
+
+type BackgroundRow struct {
+	Kind    string
+	ID      string
+	ItemID  string
+	Title   string
+	Summary string
+	Text    string
+	ByName  string
+	At      time.Time
+}
+
+// The workspace's own guide, and the latest notes and decisions of the workspace and of
+// a project. It is one statement because a claim waits for it.
+func (q *Queries) Background(ctx context.Context, arg BackgroundParams) ([]BackgroundRow, error) {
+	rows, err := q.db.Query(ctx, background,
+		arg.WorkspaceID,
+		arg.Scopes,
+		arg.Clip,
+		arg.Notes,
+		arg.Decisions,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BackgroundRow
+	for rows.Next() {
+		var i BackgroundRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.ID,
+			&i.ItemID,
+			&i.Title,
+			&i.Summary,
+			&i.Text,
+			&i.ByName,
+			&i.At,
 		); err != nil {
 			return nil, err
 		}

@@ -34,7 +34,7 @@ UPDATE log_lines l SET line = replace(line, @text::text, @mark::text)
 WHERE l.workspace_id = @workspace_id AND l.item_id = @item_id AND strpos(line, @text::text) > 0;
 
 -- name: ReplyList :many
-SELECT key, reply FROM replies WHERE workspace_id = @workspace_id AND position(convert_to(@item_id::text, 'UTF8') IN reply) > 0;
+SELECT key, reply FROM replies WHERE workspace_id = @workspace_id AND position(convert_to(@holding::text, 'UTF8') IN reply) > 0;
 
 -- name: ReplyRewrite :exec
 UPDATE replies SET reply = @reply WHERE workspace_id = @workspace_id AND key = @key;
@@ -60,6 +60,9 @@ WITH in_projects AS (
 ), in_agents AS (
     UPDATE agents n SET instructions = replace(instructions, @text::text, @mark::text)
     WHERE n.workspace_id = @workspace_id AND strpos(instructions, @text::text) > 0
+), in_agreed AS (
+    UPDATE agreed_versions v SET version = replace(version, @text::text, @mark::text), latest = replace(latest, @text::text, @mark::text)
+    WHERE v.workspace_id = @workspace_id AND (strpos(version, @text::text) > 0 OR strpos(latest, @text::text) > 0)
 ), in_holds AS (
     UPDATE holds h SET detail = replace(detail, @text::text, @mark::text)
     WHERE h.workspace_id = @workspace_id AND strpos(detail, @text::text) > 0

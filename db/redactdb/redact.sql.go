@@ -243,8 +243,8 @@ type ReplyListRow struct {
 	Reply []byte
 }
 
-func (q *Queries) ReplyList(ctx context.Context, workspaceID string, itemID string) ([]ReplyListRow, error) {
-	rows, err := q.db.Query(ctx, replyList, workspaceID, itemID)
+func (q *Queries) ReplyList(ctx context.Context, workspaceID string, holding string) ([]ReplyListRow, error) {
+	rows, err := q.db.Query(ctx, replyList, workspaceID, holding)
 	if err != nil {
 		return nil, err
 	}
@@ -283,6 +283,9 @@ WITH in_projects AS (
 ), in_agents AS (
     UPDATE agents n SET instructions = replace(instructions, $1::text, $2::text)
     WHERE n.workspace_id = $3 AND strpos(instructions, $1::text) > 0
+), in_agreed AS (
+    UPDATE agreed_versions v SET version = replace(version, $1::text, $2::text), latest = replace(latest, $1::text, $2::text)
+    WHERE v.workspace_id = $3 AND (strpos(version, $1::text) > 0 OR strpos(latest, $1::text) > 0)
 ), in_holds AS (
     UPDATE holds h SET detail = replace(detail, $1::text, $2::text)
     WHERE h.workspace_id = $3 AND strpos(detail, $1::text) > 0

@@ -130,4 +130,5 @@ type Redacted struct {
 	Items int   `json:"items" doc:"How many items held the text."`
 	Files int64 `json:"files" doc:"How many files held it, and were deleted."`
 	Diffs int64 `json:"diffs" doc:"How many files of stored diffs held it."`
+	Notes int   `json:"notes" doc:"How many notes held it, in any version."`
 }

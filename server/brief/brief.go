@@ -1,6 +1,6 @@
 // Package brief writes what an agent is told: how to work, the answers to act
-// on, the task and its thread. A brief is whole by itself, so an agent that has
-// lost its conversation can start afresh from it.
+// on, the task, its thread and what the team knows. A brief is whole by itself,
+// so an agent that has lost its conversation can start afresh from it.
 package brief
 
 import (
@@ -34,12 +34,12 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 	if err != nil {
 		return "", err
 	}
-	workspace, err := settings.Read(ctx, conn, workspaceID)
+	known, err := recall(ctx, conn, workspaceID, task)
 	if err != nil {
 		return "", err
 	}
 	var b text
-	b.WriteString(workspace.Guide)
+	b.WriteString(settings.Guide(known.guide))
 	if project != nil && project.Repo != "" {
 		b.WriteString(merging)
 	}
@@ -80,6 +80,7 @@ func Write(ctx context.Context, conn briefdb.DBTX, workspaceID string, task *ite
 		fmt.Fprintf(&b, "\n## Still unanswered\n\nThis task has asked already, and need not again: %s.\n", strings.Join(task.Asks, ", "))
 	}
 	b.history(task, thread)
+	b.memory(known, thread)
 	return b.String(), nil
 }
 

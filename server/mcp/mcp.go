@@ -17,6 +17,7 @@ import (
 	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/inbox"
+	"github.com/intray/intray/server/memory"
 	"github.com/intray/intray/server/queue"
 	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/server/settings"
@@ -27,6 +28,7 @@ type Service struct {
 	Inbox    *inbox.Service
 	Queue    *queue.Service
 	Agents   *agent.Service
+	Memory   *memory.Service
 	Settings *settings.Service
 }
 
@@ -36,6 +38,7 @@ func (s *Service) Routes(a *route.API) {
 		Instructions: "Intray is your team's inbox. Call get_brief first: it says how to work here and what your task is.",
 	})
 	s.addTools(server)
+	s.addMemoryTools(server)
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: api.MaxRequest,
 		// That guard would refuse a reverse proxy on the same machine. Every call

@@ -74,6 +74,7 @@ func (s *Service) addTools(server *sdk.Server) {
 	add(server, &sdk.Tool{Name: "create_item", Description: "File an item. A task that you file is a proposal, and runs once a person approves it."}, s.createItem)
 	add(server, &sdk.Tool{Name: "update_item", Description: "Change your task, or an item that you filed. Fields that are refused are named, and the rest land."}, s.updateItem)
 	add(server, &sdk.Tool{Name: "ask", Description: "Put one decision to the team. It returns at once: carry on or end your turn, and you are resumed with the answer."}, s.ask)
+	s.addWaitTool(server)
 }
 
 func (s *Service) createItem(ctx context.Context, who auth.Principal, in createInput) (any, error) {
@@ -92,7 +93,7 @@ func (s *Service) ask(ctx context.Context, who auth.Principal, in askInput) (any
 	if who.Kind == auth.KindSession {
 		filed.Message += "Don't wait: do what doesn't depend on the answer, then end your turn."
 	} else {
-		filed.Message += "Don't wait: carry on, and look for the answer later with get_item."
+		filed.Message += "Carry on with what doesn't depend on it, then call wait_for_answer."
 	}
 	return filed, err
 }

@@ -75,6 +75,9 @@ func (s *Service) Redact(ctx context.Context, who auth.Principal, in api.Redacti
 	}
 	redacted := api.Redacted{Items: len(ids)}
 	if in.Text != "" {
+		if redacted.Notes, err = s.notes(ctx, who, secrets[0]); err != nil {
+			return api.Redacted{}, err
+		}
 		redacted.Files, redacted.Diffs, err = s.elsewhere(ctx, who, secrets[0])
 	}
 	return redacted, cmp.Or(err, s.Search.CatchUp(ctx, who.WorkspaceID))
@@ -106,8 +109,7 @@ func (s *Service) findText(ctx context.Context, workspaceID string, in api.Redac
 	if len(text) < item.MinSecret || len(text) > api.MaxText || in.Seq != 0 {
 		return nil, nil, api.Invalid("Give either an event's seq, or a text of %d characters to 1 MiB.", item.MinSecret)
 	}
-	quoted, _ := json.Marshal(text) // a string always has a JSON form
-	ids, err := redactdb.New(s.Pool).ItemsHolding(ctx, workspaceID, string(quoted[1:len(quoted)-1]), text)
+	ids, err := redactdb.New(s.Pool).ItemsHolding(ctx, workspaceID, escaped(text), text)
 	if err != nil {
 		return nil, nil, fmt.Errorf("find the text: %w", err)
 	}
@@ -136,6 +138,12 @@ func (s *Service) findMessage(ctx context.Context, workspaceID string, in api.Re
 	}
 	ids := present(slices.Concat([]string{it.ID, it.Parent, event.Answered}, it.Askers)...)
 	return secrets, slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}
+
+// escaped gives a text as it stands inside a JSON string.
+func escaped(text string) string {
+	quoted, _ := json.Marshal(text) // a string always has a JSON form
+	return string(quoted[1 : len(quoted)-1])
 }
 
 func present(texts ...string) []string {

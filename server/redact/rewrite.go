@@ -9,6 +9,7 @@ import (
 	"github.com/intray/intray/db/redactdb"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/memory"
 )
 
 // A log holds a message line by line. Lines this long are taken to be the message's own.
@@ -27,7 +28,7 @@ type history struct {
 // rewrite removes secrets from an item's history before a sequence, in the transaction that removes them from the item.
 func rewrite(ctx context.Context, b *ledger.Batch, id string, before int64, secrets item.Secrets) error {
 	h := history{redactdb.New(b.DB), b.WorkspaceID, id, secrets}
-	return cmp.Or(h.events(ctx, before), h.answers(ctx), h.logs(ctx), h.replies(ctx))
+	return cmp.Or(h.events(ctx, before), h.answers(ctx), memory.RedactDecisions(ctx, b, id, secrets), h.logs(ctx), h.replies(ctx, id))
 }
 
 // events rewrites those before a sequence, a few at a time, since each may be large.
@@ -82,9 +83,9 @@ func pieces(secret string) (texts []string) {
 	return texts
 }
 
-// replies rewrites the replies that are kept for repeated requests.
-func (h history) replies(ctx context.Context) error {
-	replies, err := h.ReplyList(ctx, h.workspaceID, h.id)
+// replies rewrites those of the replies kept for repeated requests that hold a text.
+func (h history) replies(ctx context.Context, holding string) error {
+	replies, err := h.ReplyList(ctx, h.workspaceID, holding)
 	for _, kept := range replies {
 		reply, decoding := h.secrets.FromJSON(kept.Reply)
 		err = cmp.Or(err, decoding, h.ReplyRewrite(ctx, reply, h.workspaceID, kept.Key))

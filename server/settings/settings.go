@@ -46,9 +46,12 @@ func Read(ctx context.Context, conn settingsdb.DBTX, workspaceID string) (api.Se
 	if err != nil {
 		return api.Settings{}, fmt.Errorf("read the settings: %w", err)
 	}
-	row.Guide = cmp.Or(row.Guide, guide)
+	row.Guide = Guide(row.Guide)
 	return api.Settings(row), nil
 }
+
+// Guide gives the wording that agents get in a workspace which has stored this one.
+func Guide(stored string) string { return cmp.Or(stored, guide) }
 
 // Get gives the caller's workspace's settings.
 func (s *Service) Get(ctx context.Context, who auth.Principal) (api.Settings, error) {
