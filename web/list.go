@@ -32,6 +32,13 @@ func list(lane api.Lane) func(visit) error {
 			return err
 		}
 		l.Workers = workers.Workers
+		if lane == api.LaneInbox && v.srv.Observed.Any(v.who) {
+			own, err := v.srv.Observed.List(v.ctx, v.who)
+			if err != nil {
+				return err
+			}
+			l.Terminals = own.Terminals
+		}
 		if l.Scope == api.ScopeTeam {
 			team, err := v.srv.Team.Members(v.ctx, v.who)
 			if err != nil {

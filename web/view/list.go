@@ -16,6 +16,8 @@ type List struct {
 	Cursor  string // empty on the first page
 	Page    api.Page
 	Workers []api.Worker
+
+	Terminals []api.Terminal // the person's own observed sessions
 }
 
 // Search is one page of the rows that hold some words.
