@@ -26,7 +26,11 @@ func (s *Server) KeepRunning(ctx context.Context, log *slog.Logger) {
 			case <-time.After(wait):
 			}
 			err := s.restart(ctx)
-			if err == nil || ctx.Err() != nil {
+			if ctx.Err() != nil {
+				return
+			}
+			if err == nil {
+				log.Info("The private database is running again")
 				break
 			}
 			log.Warn("The private database does not start; check its disk for space", "log", s.process.logPath, "error", err)
