@@ -24,3 +24,32 @@ func (c *Client) PutDiff(ctx context.Context, session string, in DiffUpload, pat
 	req := request{method: http.MethodPut, url: c.Endpoint("sessions", session, "diff"), query: query}
 	return c.transfer(ctx, req, patch, in.Size, copyTo(io.Discard))
 }
+
+// Diff is what a task's latest checkpoint changes in its base.
+type Diff struct {
+	Commit  string     `json:"commit"`
+	Base    string     `json:"base"`
+	Partial bool       `json:"partial" doc:"More files changed than it lists."`
+	Files   []DiffFile `json:"files" nullable:"false"`
+}
+
+// DiffFile is the change to one file.
+type DiffFile struct {
+	Path    string `json:"path" doc:"Quoted if it could pass for another."`
+	OldPath string `json:"old_path,omitempty" doc:"Set if it was renamed."`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	Patch   string `json:"patch,omitempty" doc:"A unified diff. Only with ?path=."`
+}
+
+// DiffQuery selects a diff, or a part of one.
+type DiffQuery struct {
+	Commit string `query:"commit" doc:"Defaults to the latest checkpoint's."`
+	Path   string `query:"path" doc:"Gives only this file, with its patch."`
+}
+
+// Diff gives a task's work as a list of files, or one file's patch.
+func (c *Client) Diff(ctx context.Context, task string, q DiffQuery) (Diff, error) {
+	query := params(map[string]any{"commit": q.Commit, "path": q.Path})
+	return call[Diff](ctx, c, request{method: http.MethodGet, url: c.Endpoint("items", task, "diff"), query: query})
+}

@@ -3,8 +3,8 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
 	"strconv"
@@ -22,77 +22,95 @@ import (
 type Mount func(*server.Server)
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the server, by default with a private database and a local worker."`
-	workerCommands
-	Admin adminCommand `cmd:"" help:"Make credentials directly in the database."`
+	remote.Inbox
+	remote.Items
 
-	Login  remote.Login  `cmd:"" help:"Sign this terminal in to a server, through any browser."`
-	Logout remote.Logout `cmd:"" help:"Revoke and forget what login saved."`
-	Add    remote.Add    `cmd:"" help:"File an item and print its id."`
-	Ls     remote.List   `cmd:"" help:"List the inbox, or another lane."`
-	Show   remote.Show   `cmd:"" help:"Print an item with its thread and options."`
-	Answer remote.Answer `cmd:"" help:"Pick an option, or reply in words."`
-
-	Project  remote.Project  `cmd:"" help:"Print or change how a project is built and merged."`
-	Preview  remote.Preview  `cmd:"" help:"Run a task's work on a worker for a while, and print its address."`
-	Checkout checkoutCommand `cmd:"" help:"Bring a task's work to this machine, and print its directory."`
+	Diff     remote.Diff     `cmd:"" help:"Print what a task's work changes."`
+	Preview  remote.Preview  `cmd:"" help:"Run a task's work on a worker, and print its address."`
+	Checkout checkoutCommand `cmd:"" help:"Bring a task's work here, and print its directory."`
 	Take     takeCommand     `cmd:"" help:"Pause a task, and open your own agent CLI on its work."`
 	Give     giveCommand     `cmd:"" help:"Hand a task back to its agent, with your changes."`
 
-	Agent    remote.Agent    `cmd:"" help:"Add, list and remove named agents."`
+	Project  remote.Project  `cmd:"" help:"Add, list, rank and set up projects."`
+	Agent    remote.Agent    `cmd:"" help:"Add, list and change named agents."`
 	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
 	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
 	webhookCommands
-
 	memoryCommands
 	kitCommands
-	connectCommands
+
+	remote.Team
+	Workers remote.Workers `cmd:"" help:"List, pause and resume the workspace's workers."`
+	Fleet   remote.Fleet   `cmd:"" help:"Pause all work, cap it, and see what it has used."`
 	transferCommands
+
+	Login  remote.Login  `cmd:"" help:"Sign this terminal in, through any browser."`
+	Logout remote.Logout `cmd:"" help:"Revoke and forget what login saved."`
+	Status remote.Status `cmd:"" help:"Print the server, the workspace and who I am."`
+	connectCommands
+	API        remote.API        `cmd:"" help:"Make any call of the HTTP API."`
+	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
 	releaseCommands
+
+	Serve serveCommand `cmd:"" help:"Run the server, with a database and a worker."`
+	workerCommands
+	Admin adminCommand `cmd:"" help:"Make credentials, back up and restore."`
 }
 
 // Run carries out the command in args and gives the exit code.
 func Run(args []string, mount Mount) int {
 	forgetEmptyVariables()
-	if len(args) == 0 {
-		args = []string{"--help"}
+	parser := newParser()
+	completeIfAsked(parser)
+	command, err := parser.Parse(spellOutHelp(args))
+	if parsing, ok := errors.AsType[*kong.ParseError](err); ok && parsing.Context != nil && parsing.Context.Selected() != nil {
+		return fail(remote.ExitUsage, fmt.Errorf("%w\nSee intray %s --help", err, commandName(parsing.Context.Selected())))
 	}
-	command, err := newParser().Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "intray: %s\nSee intray --help.\n", remote.Printable(err.Error()))
-		return 2
+		return fail(remote.ExitUsage, fmt.Errorf("%w\nSee intray --help", err))
 	}
+	announceVariables(command)
 
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	command.BindTo(ctx, (*context.Context)(nil))
-	if err := command.Run(mount, slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
-		fmt.Fprintln(os.Stderr, "intray:", remote.Printable(err.Error()))
-		return 1
+	err = command.Run(mount, logFlags{}.logger(os.Stderr))
+	switch exit, hasCode := errors.AsType[*remote.ExitError](err); {
+	case err == nil:
+		return 0
+	case hasCode:
+		return fail(exit.Code, err)
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		return fail(remote.ExitInterrupted, errors.New("interrupted"))
 	}
-	return 0
+	return fail(remote.ExitFailure, err)
+}
+
+func fail(code int, err error) int {
+	fmt.Fprintln(os.Stderr, "intray:", remote.Printable(err.Error()))
+	return code
 }
 
 func newParser() *kong.Kong {
 	return kong.Must(&commands{},
 		kong.Name("intray"),
 		kong.Description("A team's inbox for its coding agents."),
-		kong.DefaultEnvars("INTRAY"),
 		kong.Vars{"addr": defaultAddr, "lease": server.DefaultLease.String(), "rate": strconv.Itoa(auth.DefaultRate)},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithBeforeReset(bindVariables),
+		kong.ExplicitGroups([]kong.Group{{Key: "server", Title: "Choosing a server:"}}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.Help(printHelp),
 	)
 }
 
-// forgetEmptyVariables makes an empty variable mean the default, as templates
-// for containers and services expect. As a path it would mean the working directory.
-func forgetEmptyVariables() {
-	for _, setting := range os.Environ() {
-		if name, value, _ := strings.Cut(setting, "="); value == "" && strings.HasPrefix(name, "INTRAY_") {
-			os.Unsetenv(name)
-		}
+// commandName gives the words that select a command, such as "hook set".
+func commandName(node *kong.Node) string {
+	if node.Parent == nil {
+		return ""
 	}
+	return strings.TrimSpace(commandName(node.Parent) + " " + node.Name)
 }
 
 // stopSignals includes a closed terminal's, unless nohup has said to ignore that.

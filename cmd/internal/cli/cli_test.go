@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,17 +13,37 @@ import (
 
 func TestEveryFlagHasAVariableAndIsDocumented(t *testing.T) {
 	t.Parallel()
-	docs, err := os.ReadFile("../../../docs/commands.md")
+	pages, err := filepath.Glob("../../../docs/*.md")
 	require.NoError(t, err)
+	var docs string
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		docs += string(text)
+	}
 
-	var flags int
-	require.NoError(t, kong.Visit(newParser().Model, func(node kong.Visitable, next kong.Next) error {
-		if flag, ok := node.(*kong.Flag); ok && flag.Name != "help" {
-			flags++
-			assert.Equal(t, []string{"INTRAY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}, flag.Envs)
-			assert.Contains(t, string(docs), "--"+flag.Name)
+	flags := map[string][]string{}
+	require.NoError(t, kong.Visit(newParser().Model, func(visited kong.Visitable, next kong.Next) error {
+		if node, ok := visited.(*kong.Node); ok && node.Parent != nil && !node.Hidden {
+			name := commandName(node)
+			flags[name] = nil
+			for _, flag := range node.Flags {
+				flags[name] = append(flags[name], flag.Name)
+				assert.NotEmpty(t, variables(name, flag.Name))
+				assert.True(t, strings.Contains(docs, "--"+flag.Name), "intray %s --%s is in no page", name, flag.Name)
+			}
 		}
 		return next(nil)
 	}))
-	assert.NotZero(t, flags)
+	for command, short := range shortToo {
+		assert.Subset(t, flags[command], strings.Fields(short), command)
+	}
+	for command := range examples {
+		if command != "" {
+			assert.Contains(t, flags, command)
+		}
+	}
+	for command := range headings {
+		assert.Contains(t, flags, command)
+	}
 }

@@ -22,13 +22,10 @@ import (
 const savingPoll = 200 * time.Millisecond
 
 // deskFlags names a task, to work on in the data directory's desk.
-type deskFlags struct {
-	ID string `arg:"" help:"The task's id."`
-	remote.Target
-}
+type deskFlags struct{ remote.OneItem }
 
 func (f *deskFlags) with(ctx context.Context, use func(*api.Client, *desk.Copy) error) error {
-	server, err := f.Connect(ctx)
+	server, err := f.ProvideClient(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,10 +56,10 @@ func (c *checkoutCommand) bring(ctx context.Context, work *desk.Copy) error {
 	if kept != "" {
 		fmt.Fprintln(os.Stderr, "Your changes are kept. To bring them back, run there: git merge", kept)
 	}
-	if err == nil {
-		fmt.Println(work.Dir)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.Say(map[string]string{"dir": work.Dir}, work.Dir)
 }
 
 type takeCommand struct {
@@ -140,14 +137,13 @@ func (c *giveCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := server.Give(ctx, c.ID, api.Give{Text: c.Text}); err != nil {
+		task, err := server.Give(ctx, c.ID, api.Give{Text: c.Text})
+		switch {
+		case err != nil:
 			return err
+		case sent:
+			return c.Say(task, fmt.Sprintf("Gave %s back, with your changes.", task.ID))
 		}
-		if sent {
-			fmt.Printf("Gave %s back, with your changes.\n", work.Task.ID)
-		} else {
-			fmt.Printf("Gave %s back. There were no new changes in %s.\n", work.Task.ID, work.Dir)
-		}
-		return nil
+		return c.Say(task, fmt.Sprintf("Gave %s back. There were no new changes in %s.", task.ID, work.Dir))
 	})
 }

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
+	"strings"
 	"time"
 
 	"github.com/intray/intray/server/api"
@@ -14,9 +13,11 @@ import (
 
 // Agent is the commands of named agents.
 type Agent struct {
-	Add agentAdd    `cmd:"" help:"Make an agent, with its schedule and its webhook."`
-	Ls  agentList   `cmd:"" help:"List the agents."`
-	Rm  agentRemove `cmd:"" help:"Remove an agent, with its schedules and webhooks."`
+	Add  agentAdd    `cmd:"" help:"Make an agent, with its schedule and its webhook."`
+	Ls   agentList   `cmd:"" help:"List the agents."`
+	Show agentShow   `cmd:"" help:"Print an agent."`
+	Set  agentSet    `cmd:"" help:"Change an agent."`
+	Rm   agentRemove `cmd:"" help:"Remove an agent, with its schedules and webhooks."`
 }
 
 type agentAdd struct {
@@ -34,8 +35,7 @@ type agentAdd struct {
 	Event    []string `group:"Triggers:" help:"An event that the webhook acts on. Repeat it for each." placeholder:"EVENT"`
 	Start    bool     `group:"Triggers:" help:"Let the webhook start it without a yes. Admins only."`
 	Project  string   `group:"Triggers:" help:"The project that the triggers' tasks go in." placeholder:"SLUG"`
-	Output
-	Target
+	common
 }
 
 // madeAgent is an agent with its triggers.
@@ -58,19 +58,15 @@ func (c *agentAdd) Validate() error {
 }
 
 // Run removes the agent again if a trigger is refused, which takes the other trigger with it.
-func (c *agentAdd) Run(ctx context.Context) error {
+func (c *agentAdd) Run(ctx context.Context, client *api.Client) error {
 	instructions, err := flagOrPiped(c.Instructions)
-	if err != nil {
-		return err
-	}
-	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	var made madeAgent
 	made.Agent, err = client.CreateAgent(ctx, api.Agent{
 		Name: c.Name, Instructions: instructions, Runtime: c.Runtime, Model: c.Model, Effort: c.Effort,
-		Labels: c.Label, Timeout: int(math.Ceil(c.Timeout.Seconds())),
+		Labels: c.Label, Timeout: seconds(c.Timeout),
 	})
 	if err != nil {
 		return err
@@ -105,43 +101,54 @@ func (c *agentAdd) addTriggers(ctx context.Context, client *api.Client, made *ma
 	return err
 }
 
-type agentList struct {
-	Output
-	Target
+type agentList struct{ common }
+
+func (c *agentList) Run(ctx context.Context, client *api.Client) error {
+	agents, err := client.Agents(ctx)
+	return c.report(api.Agents{Agents: agents}, err, func(w io.Writer) {
+		table(w, agents, "agents", "NAME RUNTIME MODEL INSTRUCTIONS", func(a api.Agent) []string {
+			return []string{a.Name, a.Runtime, a.Model, cut(oneLine(a.Instructions), api.MaxTitle)}
+		})
+	})
 }
 
-func (c *agentList) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+type agentShow struct{ byName }
+
+func (c *agentShow) Run(ctx context.Context, client *api.Client) error {
 	agents, err := client.Agents(ctx)
 	if err != nil {
 		return err
 	}
-	return c.print(api.Agents{Agents: agents}, func(w io.Writer) {
-		if len(agents) == 0 {
-			fmt.Fprintln(os.Stderr, "No agents.")
-		}
-		for _, a := range agents {
-			fmt.Fprintf(w, "%s  (%s)\n", a.Name, oneLine(a.Runtime+" "+a.Model))
-			writeQuoted(w, a.Instructions)
-		}
-	})
+	agent, err := only(agents, "agent", c.Name, func(a api.Agent) bool { return a.Name == c.Name })
+	return c.report(agent, err, func(w io.Writer) { writeAgent(w, agent) })
 }
 
-// named is the arguments of a command on one thing.
-type named struct {
-	Name string `arg:"" help:"Its name."`
-	Target
+func writeAgent(w io.Writer, a api.Agent) {
+	writeFields(w, "name", a.Name, "runtime", a.Runtime, "model", a.Model, "effort", a.Effort, "labels", strings.Join(a.Labels, ","),
+		"timeout", when(a.Timeout > 0, (time.Duration(a.Timeout)*time.Second).String()), "instructions", a.Instructions)
 }
 
-type agentRemove struct{ named }
+type agentSet struct {
+	byName
+	Instructions *string `help:"Added to each of its briefs; - reads standard input." placeholder:"TEXT"`
+	runtimeFlags
+	Timeout *time.Duration `help:"Stop a session that runs longer; 0 for no limit." placeholder:"TIME"`
+}
 
-func (c *agentRemove) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
+func (c *agentSet) Run(ctx context.Context, client *api.Client) error {
+	if err := readFlags(c.Instructions); err != nil {
 		return err
 	}
-	return client.RemoveAgent(ctx, c.Name)
+	patch := api.AgentPatch{Instructions: c.Instructions, Runtime: c.Runtime, Model: c.Model, Effort: c.Effort, Labels: replacement(c.Label)}
+	if c.Timeout != nil {
+		patch.Timeout = new(seconds(*c.Timeout))
+	}
+	agent, err := client.PatchAgent(ctx, c.Name, patch)
+	return c.report(agent, err, func(w io.Writer) { writeAgent(w, agent) })
+}
+
+type agentRemove struct{ byName }
+
+func (c *agentRemove) Run(ctx context.Context, client *api.Client) error {
+	return c.done(client.RemoveAgent(ctx, c.Name))
 }

@@ -14,21 +14,15 @@ import (
 
 // Answer picks an option, or replies in words.
 type Answer struct {
-	ID    string   `arg:"" help:"The item's id."`
+	OneItem
 	Reply []string `arg:"" optional:"" help:"An option's number, or your own words. A number alone is always a pick."`
 	Text  string   `help:"Words that are never taken for a pick, alone or added to one; - reads standard input." placeholder:"TEXT"`
 	Offer string   `help:"Refuse the pick unless this offer is still live. Defaults to the one live now." placeholder:"ID"`
-	Output
-	Target
 }
 
 // Run prints what was answered, so that a wrong pick shows at once.
-func (c *Answer) Run(ctx context.Context) error {
+func (c *Answer) Run(ctx context.Context, client *api.Client) error {
 	answer, err := c.parse()
-	if err != nil {
-		return err
-	}
-	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,10 +37,7 @@ func (c *Answer) Run(ctx context.Context) error {
 		answer.Offer = item.Offer.ID
 	}
 	given, err := client.Answer(ctx, c.ID, answer)
-	if err != nil {
-		return err
-	}
-	return c.print(given, func(w io.Writer) {
+	return c.report(given, err, func(w io.Writer) {
 		fmt.Fprintf(w, "Answered %s:\n", given.Item)
 		writeQuoted(w, given.Text)
 	})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/intray/intray/server/api"
@@ -15,6 +14,7 @@ import (
 type Hook struct {
 	Add     hookAdd     `cmd:"" help:"Make a webhook, and print its URL, its secret and how to connect it."`
 	Ls      hookList    `cmd:"" help:"List the webhooks."`
+	Show    hookShow    `cmd:"" help:"Print a webhook's URL and rules."`
 	Set     hookSet     `cmd:"" help:"Change a webhook's rules."`
 	Preview hookPreview `cmd:"" help:"Try rules on a logged delivery, without saving them."`
 	Log     hookLog     `cmd:"" help:"List a webhook's latest deliveries, or print one's payload."`
@@ -70,24 +70,16 @@ type hookAdd struct {
 	Source string `help:"generic, github, gitlab, linear, sentry or alertmanager." default:"generic"`
 	hookRules
 	givenSecret
-	Output
-	Target
+	common
 }
 
-func (c *hookAdd) Run(ctx context.Context) error {
+func (c *hookAdd) Run(ctx context.Context, client *api.Client) error {
 	secret, err := c.read()
 	if err != nil {
 		return err
 	}
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
 	hook, err := client.CreateHook(ctx, api.NewHook{Name: c.Name, Source: c.Source, Secret: secret, HookRules: c.patch().Apply(api.Hook{}).HookRules})
-	if err != nil {
-		return err
-	}
-	return c.print(hook, func(w io.Writer) {
+	return c.report(hook, err, func(w io.Writer) {
 		fmt.Fprintln(w, "Webhook URL:", hook.URL)
 		c.write(w, hook)
 		for i, step := range hook.Setup {
@@ -96,61 +88,46 @@ func (c *hookAdd) Run(ctx context.Context) error {
 	})
 }
 
-type hookList struct {
-	Output
-	Target
-}
+type hookList struct{ common }
 
-func (c *hookList) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *hookList) Run(ctx context.Context, client *api.Client) error {
 	hooks, err := client.Hooks(ctx)
-	if err != nil {
-		return err
-	}
-	return c.print(api.Hooks{Hooks: hooks}, func(w io.Writer) {
-		if len(hooks) == 0 {
-			fmt.Fprintln(os.Stderr, "No webhooks.")
-		}
-		for _, hook := range hooks {
-			writeHook(w, hook)
-		}
+	return c.report(api.Hooks{Hooks: hooks}, err, func(w io.Writer) {
+		table(w, hooks, "webhooks", "ID NAME SOURCE EFFECT URL", func(hook api.Hook) []string {
+			return []string{hook.ID, hook.Name, hook.Source, strings.ToLower(hook.Purpose()), hook.URL}
+		})
 	})
 }
 
-func writeHook(w io.Writer, hook api.Hook) {
-	fmt.Fprintf(w, "%s  %s  (%s · %s)\n  %s\n", hook.ID, oneLine(hook.Name), hook.Source, strings.ToLower(hook.Purpose()), hook.URL)
+type hookShow struct{ oneHook }
+
+func (c *hookShow) Run(ctx context.Context, client *api.Client) error {
+	hook, err := client.Hook(ctx, c.Hook)
+	return c.report(hook, err, func(w io.Writer) { writeHook(w, hook) })
+}
+
+func writeHook(w io.Writer, h api.Hook) {
+	writeFields(w, "id", h.ID, "name", h.Name, "source", h.Source, "effect", strings.ToLower(h.Purpose()), "url", h.URL,
+		"events", strings.Join(h.Events, ","), "title", h.Title, "body", h.Body, "key", h.Key, "project", h.Project)
 }
 
 // oneHook is the arguments of a command on one webhook.
 type oneHook struct {
 	Hook string `arg:"" help:"Its id, or its name."`
-	Output
-	Target
+	common
 }
 
-// find connects, and gives the id of the hook that the user means.
-func (c *oneHook) find(ctx context.Context) (client *api.Client, id string, err error) {
-	if client, err = c.Connect(ctx); err != nil {
-		return nil, "", err
+// ProvideClient connects, and turns Hook into an id.
+func (c *oneHook) ProvideClient(ctx context.Context) (*api.Client, error) {
+	client, err := c.Connect(ctx)
+	if err != nil {
+		return nil, err
 	}
 	hooks, err := client.Hooks(ctx)
-	var named []string
-	for _, hook := range hooks {
-		if hook.ID == c.Hook {
-			return client, hook.ID, nil
-		}
-		if hook.Name == c.Hook {
-			named = append(named, hook.ID)
-		}
-	}
-	if err == nil && len(named) != 1 {
-		err = fmt.Errorf("%d webhooks are called %q: give an id from intray hook ls", len(named), c.Hook)
-	}
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	return client, named[0], nil
+	hook, err := only(hooks, "hook", c.Hook, func(h api.Hook) bool { return h.ID == c.Hook || h.Name == c.Hook })
+	c.Hook = hook.ID
+	return client, err
 }

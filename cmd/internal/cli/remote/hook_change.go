@@ -13,18 +13,11 @@ type hookSet struct {
 	hookRules
 }
 
-func (c *hookSet) Run(ctx context.Context) error {
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
+func (c *hookSet) Run(ctx context.Context, client *api.Client) error {
 	patch := c.patch()
 	patch.Name = c.Name
-	hook, err := client.PatchHook(ctx, id, patch)
-	if err != nil {
-		return err
-	}
-	return c.print(hook, func(w io.Writer) { writeHook(w, hook) })
+	hook, err := client.PatchHook(ctx, c.Hook, patch)
+	return c.report(hook, err, func(w io.Writer) { writeHook(w, hook) })
 }
 
 type hookRotate struct {
@@ -32,28 +25,17 @@ type hookRotate struct {
 	givenSecret
 }
 
-func (c *hookRotate) Run(ctx context.Context) error {
+func (c *hookRotate) Run(ctx context.Context, client *api.Client) error {
 	secret, err := c.read()
 	if err != nil {
 		return err
 	}
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
-	hook, err := client.RotateHook(ctx, id, api.HookSecret{Secret: secret})
-	if err != nil {
-		return err
-	}
-	return c.print(hook, func(w io.Writer) { c.write(w, hook) })
+	hook, err := client.RotateHook(ctx, c.Hook, api.HookSecret{Secret: secret})
+	return c.report(hook, err, func(w io.Writer) { c.write(w, hook) })
 }
 
 type hookRemove struct{ oneHook }
 
-func (c *hookRemove) Run(ctx context.Context) error {
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
-	return client.RemoveHook(ctx, id)
+func (c *hookRemove) Run(ctx context.Context, client *api.Client) error {
+	return c.done(client.RemoveHook(ctx, c.Hook))
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"time"
 
 	"github.com/intray/intray/server/api"
 )
@@ -15,35 +13,19 @@ type hookLog struct {
 	Delivery string `arg:"" optional:"" help:"The delivery whose payload to print."`
 }
 
-func (c *hookLog) Run(ctx context.Context) error {
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
+func (c *hookLog) Run(ctx context.Context, client *api.Client) error {
 	if c.Delivery != "" {
-		delivery, err := client.HookDelivery(ctx, id, c.Delivery)
-		if err != nil {
-			return err
-		}
-		return c.print(delivery, func(w io.Writer) { fmt.Fprintln(w, lineEnds.Replace(delivery.Payload)) })
+		delivery, err := client.HookDelivery(ctx, c.Hook, c.Delivery)
+		return c.report(delivery, err, func(w io.Writer) { writeText(w, delivery.Payload) })
 	}
-	log, err := client.HookDeliveries(ctx, id)
-	if err != nil {
-		return err
-	}
-	return c.print(api.HookDeliveries{Deliveries: log}, func(w io.Writer) {
-		if len(log) == 0 {
-			fmt.Fprintln(os.Stderr, "No signed delivery has arrived.")
-		}
-		for _, delivery := range log {
-			writeDelivery(w, delivery)
-		}
-	})
+	log, err := client.HookDeliveries(ctx, c.Hook)
+	return c.report(api.HookDeliveries{Deliveries: log}, err, func(w io.Writer) { writeDeliveries(w, log...) })
 }
 
-func writeDelivery(w io.Writer, d api.HookDelivery) {
-	fmt.Fprintf(w, "%s  %s  %s  %s\n", d.ID, d.At.Local().Format(time.DateTime), oneLine(d.Event), oneLine(string(d.Outcome)+" "+d.Item))
-	writeQuoted(w, d.Detail)
+func writeDeliveries(w io.Writer, log ...api.HookDelivery) {
+	table(w, log, "signed deliveries", "ID AT EVENT OUTCOME ITEM DETAIL", func(d api.HookDelivery) []string {
+		return []string{d.ID, clock(&d.At), d.Event, string(d.Outcome), d.Item, d.Detail}
+	})
 }
 
 type hookReplay struct {
@@ -51,16 +33,9 @@ type hookReplay struct {
 	Delivery string `arg:"" help:"Its id in the log."`
 }
 
-func (c *hookReplay) Run(ctx context.Context) error {
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
-	delivery, err := client.ReplayDelivery(ctx, id, c.Delivery)
-	if err != nil {
-		return err
-	}
-	return c.print(delivery, func(w io.Writer) { writeDelivery(w, delivery) })
+func (c *hookReplay) Run(ctx context.Context, client *api.Client) error {
+	delivery, err := client.ReplayDelivery(ctx, c.Hook, c.Delivery)
+	return c.report(delivery, err, func(w io.Writer) { writeDeliveries(w, delivery) })
 }
 
 type hookPreview struct {
@@ -69,16 +44,9 @@ type hookPreview struct {
 	hookRules
 }
 
-func (c *hookPreview) Run(ctx context.Context) error {
-	client, id, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
-	draft, err := client.PreviewHook(ctx, id, api.HookPreview{Delivery: c.Delivery, HookPatch: c.patch()})
-	if err != nil {
-		return err
-	}
-	return c.print(draft, func(w io.Writer) {
+func (c *hookPreview) Run(ctx context.Context, client *api.Client) error {
+	draft, err := client.PreviewHook(ctx, c.Hook, api.HookPreview{Delivery: c.Delivery, HookPatch: c.patch()})
+	return c.report(draft, err, func(w io.Writer) {
 		fmt.Fprintf(w, "Event:  %s\nEffect: %s\nKey:    %s\nTitle:  %s\n", draft.Event, draft.Effect, oneLine(draft.Key), draft.Title)
 		writeQuoted(w, draft.Body)
 	})

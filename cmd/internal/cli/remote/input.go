@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -68,3 +71,41 @@ func stdinIsRedirected() bool {
 	info, err := os.Stdin.Stat()
 	return err == nil && (info.Mode().IsRegular() || info.Mode()&os.ModeNamedPipe != 0)
 }
+
+// readFlags puts standard input in place of the flag's value that asks for it.
+func readFlags(values ...*string) error {
+	values = slices.DeleteFunc(values, func(value *string) bool { return value == nil || *value != fromStdin })
+	if len(values) > 1 {
+		return errors.New("only one flag can read standard input")
+	}
+	var err error
+	if len(values) == 1 {
+		*values[0], err = flagText(fromStdin)
+	}
+	return err
+}
+
+// words joins a command's last arguments. With none, it gives what is piped in.
+func words(args []string) (string, error) {
+	if len(args) == 0 {
+		return flagOrPiped(nil)
+	}
+	return flagText(strings.Join(args, " "))
+}
+
+// replacement is a repeatable flag's part of a patch: nil if it was left out, and no values for "".
+func replacement(values []string) *[]string {
+	if values == nil {
+		return nil
+	}
+	return new(slices.DeleteFunc(values, func(value string) bool { return value == "" }))
+}
+
+// set replaces a field with a flag's value, if the flag was given.
+func set[T any](field, flag *T) {
+	if flag != nil {
+		*field = *flag
+	}
+}
+
+func seconds(length time.Duration) int { return int(math.Ceil(length.Seconds())) }

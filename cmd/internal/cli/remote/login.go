@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -28,6 +29,7 @@ type Login struct {
 	URL       string `help:"The server's URL, as a flag." placeholder:"URL"`
 	Workspace string `help:"The workspace to offer first." placeholder:"SLUG"`
 	Data      string `help:"The data directory, where the login is kept." placeholder:"DIR" type:"path"`
+	Output
 }
 
 // Run prints a link, and waits until somebody has approved it.
@@ -36,8 +38,11 @@ func (c *Login) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	old, _ := datadir.SavedLogin(dir) // one that can't be read is replaced
-	server := strings.TrimRight(cmp.Or(c.Server, c.URL, old.URL), "/")
+	logins, _ := datadir.SavedLogin(dir) // those that can't be read are replaced
+	server := strings.TrimRight(cmp.Or(c.Server, c.URL, logins.URL), "/")
+	if local, err := (&Target{Data: dir}).localServer(); server == "" && err == nil {
+		server = local.PublicURL
+	}
 	if server == "" {
 		return errors.New("name the server: intray login https://intray.example.com")
 	}
@@ -56,23 +61,27 @@ func (c *Login) Run(ctx context.Context) error {
 		query.Set("w", c.Workspace)
 	}
 	link := server + api.LoginPath + "?" + query.Encode()
-	fmt.Printf("Open this in a browser, on any machine, and check that it shows %s:\n\n  %s\n\n", key.Code(), link)
+	prompt := os.Stdout
+	if c.JSON {
+		prompt = os.Stderr
+	}
+	fmt.Fprintf(prompt, "Open this in a browser, on any machine, and check that it shows %s:\n\n  %s\n\n", key.Code(), link)
 	openBrowser(ctx, link)
 
 	me, err := awaitApproval(ctx, client)
 	if err != nil {
 		return err
 	}
-	if err := datadir.SaveLogin(dir, datadir.Login{URL: server, Workspace: me.Workspace, Token: secret, TokenID: me.ID}); err != nil {
+	login := datadir.Login{URL: server, Workspace: me.Workspace, Token: secret, TokenID: me.ID}
+	if err := datadir.SaveLogins(dir, logins.With(login)); err != nil {
 		return err
 	}
-	fmt.Println(Printable(fmt.Sprintf("Signed in to %s as %s.", me.Workspace, me.Name)))
-	if old.Token != "" {
+	if old := logins.Find(server, me.Workspace); old.Token != "" {
 		if err := revoke(ctx, old); err != nil {
-			fmt.Fprintln(os.Stderr, "intray: of the login before this one,", Printable(err.Error()))
+			remark("intray: of the login before this one, %s", err)
 		}
 	}
-	return nil
+	return c.print(me, func(w io.Writer) { fmt.Fprintf(w, "Signed in to %s as %s.\n", me.Workspace, oneLine(me.Name)) })
 }
 
 // awaitApproval tries the token until the server knows it, through any outage.
@@ -106,22 +115,22 @@ func openBrowser(ctx context.Context, link string) {
 	_ = exec.CommandContext(context.WithoutCancel(ctx), opener, link).Start()
 }
 
-// Logout ends a saved login.
+// Logout ends the saved logins.
 type Logout struct {
 	Data string `help:"The data directory, where the login is kept." placeholder:"DIR" type:"path"`
+	Output
 }
 
-// Run forgets the login, even if its server can't be told.
+// Run forgets them, even if a server can't be told.
 func (c *Logout) Run(ctx context.Context) error {
-	dir, err := datadir.Resolve(c.Data)
-	if err != nil {
-		return err
+	dir, logins, err := savedLogins(c.Data)
+	if err != nil || len(logins.All()) == 0 {
+		return c.done(err)
 	}
-	login, err := datadir.SavedLogin(dir)
-	if err != nil || login.Token == "" {
-		return err
+	for _, login := range logins.All() {
+		err = errors.Join(err, revoke(ctx, login))
 	}
-	return errors.Join(revoke(ctx, login), datadir.ForgetLogin(dir))
+	return c.done(errors.Join(err, datadir.ForgetLogins(dir)))
 }
 
 func revoke(ctx context.Context, login datadir.Login) error {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 	"unicode"
-
-	"github.com/intray/intray/server/api"
 )
 
 // Output is the flag that selects the form of a command's output.
@@ -19,16 +17,46 @@ type Output struct {
 // print writes reply as JSON, or else what describe writes. All output passes
 // through here, so no item's text can drive the terminal.
 func (o Output) print(reply any, describe func(w io.Writer)) error {
-	var text strings.Builder
-	if !o.JSON {
-		describe(&text)
-		_, err := os.Stdout.WriteString(Printable(text.String()))
-		return err
+	if o.JSON {
+		return printJSON(json.MarshalIndent(reply, "", "  "))
 	}
-	encoded, err := json.MarshalIndent(reply, "", "  ")
+	return show(os.Stdout, describe)
+}
+
+// Say writes reply as JSON, or else a line.
+func (o Output) Say(reply any, line string) error {
+	return o.print(reply, func(w io.Writer) { fmt.Fprintln(w, line) })
+}
+
+// printLine is print for a command that keeps printing, whose JSON is a value a line.
+func (o Output) printLine(reply any, describe func(w io.Writer)) error {
+	if o.JSON {
+		return printJSON(json.Marshal(reply))
+	}
+	return show(os.Stdout, describe)
+}
+
+// report prints a call's reply, unless the call failed.
+func (o Output) report(reply any, err error, describe func(w io.Writer)) error {
 	if err != nil {
 		return err
 	}
+	return o.print(reply, describe)
+}
+
+// quiet is report for a reply that only a script has a use for.
+func (o Output) quiet(reply any, err error) error {
+	return o.report(reply, err, func(io.Writer) {})
+}
+
+// done is report for a call with no reply, whose JSON is an empty object.
+func (o Output) done(err error) error { return o.quiet(struct{}{}, err) }
+
+func printJSON(encoded []byte, err error) error {
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
 	for _, r := range string(encoded) {
 		if drivesTerminal(r) {
 			fmt.Fprintf(&text, `\u%04x`, r) // the encoder escapes only some of them
@@ -38,6 +66,11 @@ func (o Output) print(reply any, describe func(w io.Writer)) error {
 	}
 	_, err = fmt.Println(text.String())
 	return err
+}
+
+// remark writes a line on standard error.
+func remark(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, Printable(fmt.Sprintf(format, args...)))
 }
 
 // Printable replaces the characters that a terminal would obey rather than show.
@@ -60,39 +93,14 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // writeQuoted sets a long text apart from our own lines.
 func writeQuoted(w io.Writer, text string) {
 	for line := range strings.Lines(strings.TrimRight(lineEnds.Replace(text), "\n")) {
-		fmt.Fprintln(w, strings.TrimRight("  │ "+line, " \n"))
+		paint(w, faint, "  │")
+		fmt.Fprintln(w, strings.TrimRight(" "+line, " \n"))
 	}
 }
 
-func writeOptions(w io.Writer, offer *api.Offer) {
-	if offer == nil {
-		return
+// writeText writes a long text that is the whole of the output.
+func writeText(w io.Writer, text string) {
+	if text = strings.TrimRight(lineEnds.Replace(text), "\n"); text != "" {
+		fmt.Fprintln(w, text)
 	}
-	for i, option := range offer.Options {
-		var marks string
-		if option.Action != "" && option.Action != api.ActionReply {
-			marks += " [" + string(option.Action) + "]"
-		}
-		if option.Recommended {
-			marks += " (recommended)"
-		}
-		fmt.Fprintf(w, "  %d. %s%s\n", i+1, oneLine(option.Text), marks)
-	}
-}
-
-// facts sums up a row, leaving out what is empty or the default.
-func facts(row api.Row) string {
-	parts := []string{string(row.Kind), string(row.Lane)}
-	if row.Status == api.StatusBlocked {
-		parts = append(parts, string(row.Status))
-	}
-	if row.Priority != api.PriorityMedium {
-		parts = append(parts, string(row.Priority))
-	}
-	for _, part := range []string{row.Project, string(row.Session), row.Reason} {
-		if part != "" {
-			parts = append(parts, oneLine(part))
-		}
-	}
-	return strings.Join(parts, " · ")
 }

@@ -3,8 +3,10 @@ package remote
 import (
 	"context"
 	"fmt"
-	"os"
+	"io"
 	"time"
+
+	"github.com/intray/intray/server/api"
 )
 
 // previewPoll paces the wait for a preview's address.
@@ -12,19 +14,14 @@ const previewPoll = time.Second / 2
 
 // Preview starts or stops a task's preview.
 type Preview struct {
-	ID   string `arg:"" help:"The task's id."`
-	Stop bool   `help:"End the preview now."`
-	Target
+	OneItem
+	Stop bool `help:"End the preview now."`
 }
 
 // Run prints only the address, once the preview listens.
-func (c *Preview) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *Preview) Run(ctx context.Context, client *api.Client) error {
 	if c.Stop {
-		return client.StopPreview(ctx, c.ID)
+		return c.done(client.StopPreview(ctx, c.ID))
 	}
 	task, err := client.StartPreview(ctx, c.ID)
 	for ; err == nil && task.Preview != nil && task.Preview.URL == ""; task, err = client.Get(ctx, c.ID) {
@@ -36,7 +33,6 @@ func (c *Preview) Run(ctx context.Context) error {
 	case task.Preview == nil:
 		return fmt.Errorf("the preview has ended: `intray ls` or `intray show %s` says why", task.ID)
 	}
-	fmt.Fprintln(os.Stderr, "It runs until", task.Preview.Until.Local().Format("15:04."))
-	fmt.Println(Printable(task.Preview.URL))
-	return nil
+	remark("It runs until %s.", task.Preview.Until.Local().Format("15:04"))
+	return c.print(task.Preview, func(w io.Writer) { fmt.Fprintln(w, task.Preview.URL) })
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/intray/intray/server/api"
@@ -19,6 +18,7 @@ type Schedule struct {
 	Preview schedulePreview `cmd:"" help:"Print the next runs that a schedule would have."`
 	Ls      scheduleList    `cmd:"" help:"List the schedules."`
 	Show    scheduleShow    `cmd:"" help:"Print a schedule's next runs, and its past runs and skips."`
+	Set     scheduleSet     `cmd:"" help:"Change a schedule."`
 	Now     scheduleRun     `cmd:"" name:"run" help:"Run a schedule now, and print the item's id."`
 	Pause   schedulePause   `cmd:"" help:"Pause a schedule."`
 	Resume  scheduleResume  `cmd:"" help:"Resume a schedule, as its sponsor."`
@@ -37,86 +37,43 @@ type scheduleAdd struct {
 	Workflow string  `help:"The workflow that it starts." xor:"starts" required:"" placeholder:"NAME"`
 	Project  string  `help:"The project's slug." placeholder:"SLUG"`
 	Input    *string `help:"The details of each run. Defaults to what is piped in; - reads standard input." placeholder:"TEXT"`
-	Output
-	Target
+	common
 }
 
-func (c *scheduleAdd) Run(ctx context.Context) error {
+func (c *scheduleAdd) Run(ctx context.Context, client *api.Client) error {
 	input, err := flagOrPiped(c.Input)
-	if err != nil {
-		return err
-	}
-	client, err := c.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	made, err := client.CreateSchedule(ctx, api.NewSchedule{
 		Name: c.Name, Timing: api.Timing(c.timingFlags), Agent: c.Agent, Workflow: c.Workflow, Project: c.Project, Input: input,
 	})
-	if err != nil {
-		return err
-	}
-	return c.print(made, func(w io.Writer) { writeTimes(w, made.Next) })
+	return c.report(made, err, func(w io.Writer) { writeTimes(w, made.Next) })
 }
 
 type schedulePreview struct {
 	timingFlags
-	Output
-	Target
+	common
 }
 
-func (c *schedulePreview) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *schedulePreview) Run(ctx context.Context, client *api.Client) error {
 	times, err := client.PreviewSchedule(ctx, api.Timing(c.timingFlags))
-	if err != nil {
-		return err
-	}
-	return c.print(times, func(w io.Writer) { writeTimes(w, times.Next) })
+	return c.report(times, err, func(w io.Writer) { writeTimes(w, times.Next) })
 }
 
-type scheduleList struct {
-	Output
-	Target
-}
+type scheduleList struct{ common }
 
-func (c *scheduleList) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *scheduleList) Run(ctx context.Context, client *api.Client) error {
 	schedules, err := client.Schedules(ctx)
-	if err != nil {
-		return err
-	}
-	return c.print(api.Schedules{Schedules: schedules}, func(w io.Writer) {
-		if len(schedules) == 0 {
-			fmt.Fprintln(os.Stderr, "No schedules.")
-		}
-		for _, s := range schedules {
-			writeSchedule(w, s)
-		}
-	})
+	return c.report(api.Schedules{Schedules: schedules}, err, func(w io.Writer) { writeSchedules(w, schedules...) })
 }
 
-type scheduleShow struct {
-	named
-	Output
-}
+type scheduleShow struct{ byName }
 
-func (c *scheduleShow) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *scheduleShow) Run(ctx context.Context, client *api.Client) error {
 	s, err := client.Schedule(ctx, c.Name)
-	if err != nil {
-		return err
-	}
-	return c.print(s, func(w io.Writer) {
-		writeSchedule(w, s)
+	return c.report(s, err, func(w io.Writer) {
+		writeSchedules(w, s)
 		writeQuoted(w, s.Input)
 		writeTimes(w, s.Next)
 		for _, firing := range s.Log {
@@ -129,54 +86,57 @@ func (c *scheduleShow) Run(ctx context.Context) error {
 	})
 }
 
-type scheduleRun struct {
-	named
-	Output
-}
+type scheduleRun struct{ byName }
 
-func (c *scheduleRun) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *scheduleRun) Run(ctx context.Context, client *api.Client) error {
 	filed, err := client.RunSchedule(ctx, c.Name)
-	if err != nil {
-		return err
-	}
-	return c.print(filed, func(w io.Writer) { fmt.Fprintln(w, filed.ID) })
+	return c.report(filed, err, func(w io.Writer) { fmt.Fprintln(w, filed.ID) })
 }
 
 type (
-	schedulePause  struct{ named }
-	scheduleResume struct{ named }
-	scheduleRemove struct{ named }
+	schedulePause  struct{ byName }
+	scheduleResume struct{ byName }
+	scheduleRemove struct{ byName }
 )
 
-func (c *schedulePause) Run(ctx context.Context) error  { return c.setPaused(ctx, true) }
-func (c *scheduleResume) Run(ctx context.Context) error { return c.setPaused(ctx, false) }
-
-func (c *named) setPaused(ctx context.Context, paused bool) error {
-	client, err := c.Connect(ctx)
-	if err == nil {
-		_, err = client.PatchSchedule(ctx, c.Name, api.SchedulePatch{Paused: &paused})
-	}
-	return err
+func (c *schedulePause) Run(ctx context.Context, client *api.Client) error {
+	return c.quiet(client.PatchSchedule(ctx, c.Name, api.SchedulePatch{Paused: new(true)}))
 }
 
-func (c *scheduleRemove) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
+func (c *scheduleResume) Run(ctx context.Context, client *api.Client) error {
+	return c.quiet(client.PatchSchedule(ctx, c.Name, api.SchedulePatch{Paused: new(false)}))
+}
+
+func (c *scheduleRemove) Run(ctx context.Context, client *api.Client) error {
+	return c.done(client.RemoveSchedule(ctx, c.Name))
+}
+
+type scheduleSet struct {
+	byName
+	When     *string `help:"'every 6h', or the five fields of cron." placeholder:"WHEN"`
+	Zone     *string `help:"The time zone." placeholder:"ZONE"`
+	Agent    *string `help:"The agent that it starts." xor:"starts" placeholder:"NAME"`
+	Workflow *string `help:"The workflow that it starts." xor:"starts" placeholder:"NAME"`
+	Project  *string `help:"The project's slug." placeholder:"SLUG"`
+	Input    *string `help:"The details of each run; - reads standard input." placeholder:"TEXT"`
+}
+
+func (c *scheduleSet) Run(ctx context.Context, client *api.Client) error {
+	if err := readFlags(c.Input); err != nil {
 		return err
 	}
-	return client.RemoveSchedule(ctx, c.Name)
+	s, err := client.PatchSchedule(ctx, c.Name, api.SchedulePatch{When: c.When, Zone: c.Zone, Agent: c.Agent, Workflow: c.Workflow, Project: c.Project, Input: c.Input})
+	return c.report(s, err, func(w io.Writer) { writeSchedules(w, s) })
 }
 
-func writeSchedule(w io.Writer, s api.Schedule) {
-	state := cmp.Or(s.Stopped, "paused")
-	if len(s.Next) > 0 {
-		state = "next " + s.Next[0].Format(timeLayout)
-	}
-	fmt.Fprintf(w, "%s  %s %s  (starts %s · %s)\n", s.Name, s.When, s.Zone, cmp.Or(s.Agent, s.Workflow), state)
+func writeSchedules(w io.Writer, schedules ...api.Schedule) {
+	table(w, schedules, "schedules", "NAME WHEN ZONE STARTS NEXT", func(s api.Schedule) []string {
+		next := cmp.Or(s.Stopped, "paused")
+		if len(s.Next) > 0 {
+			next = s.Next[0].Format(timeLayout)
+		}
+		return []string{s.Name, s.When, s.Zone, cmp.Or(s.Agent, s.Workflow), next}
+	})
 }
 
 func writeTimes(w io.Writer, times []time.Time) {

@@ -10,11 +10,7 @@ import (
 )
 
 // Show prints an item, its thread and its options.
-type Show struct {
-	ID string `arg:"" help:"The item's id."`
-	Output
-	Target
-}
+type Show struct{ OneItem }
 
 type thread struct {
 	Item   api.Item    `json:"item"`
@@ -22,16 +18,9 @@ type thread struct {
 }
 
 // Run prints the options last, where they stay on the screen.
-func (c *Show) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *Show) Run(ctx context.Context, client *api.Client) error {
 	t, err := readThread(ctx, client, c.ID)
-	if err != nil {
-		return err
-	}
-	return c.print(t, t.write)
+	return c.report(t, err, t.write)
 }
 
 // Thread gives what Show prints.
@@ -56,7 +45,11 @@ func readThread(ctx context.Context, client *api.Client, id string) (t thread, e
 }
 
 func (t thread) write(w io.Writer) {
-	fmt.Fprintf(w, "%s\n%s · %s\n", oneLine(t.Item.Title), t.Item.ID, facts(t.Item.Row))
+	paint(w, bold, oneLine(t.Item.Title))
+	fmt.Fprintf(w, "\n%s · %s\n", t.Item.ID, facts(t.Item.Row))
+	if t.Item.Pull != nil {
+		fmt.Fprintln(w, "Pull request", oneLine(t.Item.Pull.URL))
+	}
 	if t.Item.Parent != "" {
 		fmt.Fprintln(w, "Part of", t.Item.Parent)
 	}
@@ -72,7 +65,9 @@ func (t thread) write(w io.Writer) {
 
 func writeEvent(w io.Writer, event api.Event) {
 	change := event.Change
-	fmt.Fprintf(w, "\n%s  %s %s", event.At.Local().Format("2006-01-02 15:04"), oneLine(event.Actor.Name), event.Type)
+	fmt.Fprintln(w)
+	paint(w, faint, fmt.Sprintf("#%d  %s", event.Seq, clock(&event.At)))
+	fmt.Fprintf(w, "  %s %s", oneLine(event.Actor.Name), event.Type)
 	if change.Lane != nil {
 		fmt.Fprintf(w, " → %s", *change.Lane)
 	}

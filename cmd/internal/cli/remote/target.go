@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -17,11 +18,32 @@ import (
 // Target is the flags that select a server. The token itself is no flag, since
 // any user of the machine can read a command line.
 type Target struct {
-	URL       string `help:"The server's URL. Defaults to that of intray login, else the server running on the data directory." placeholder:"URL"`
-	TokenFile string `help:"A file that holds the token, in place of INTRAY_TOKEN." placeholder:"FILE" type:"path"`
-	Workspace string `help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
-	Data      string `help:"The data directory." placeholder:"DIR" type:"path"`
+	URL       string `group:"server" help:"The server. Defaults to the login's, else the local one." placeholder:"URL"`
+	TokenFile string `group:"server" help:"A file that holds the token, in place of INTRAY_TOKEN." placeholder:"FILE" type:"path"`
+	Workspace string `group:"server" help:"The workspace's slug. Defaults to the token's." placeholder:"SLUG"`
+	Data      string `group:"server" help:"The data directory." placeholder:"DIR" type:"path"`
 }
+
+// common is the flags of every command that calls a server and prints.
+type common struct {
+	Output
+	Target
+}
+
+// byName is the arguments of a command on one thing.
+type byName struct {
+	Name string `arg:"" help:"Its name."`
+	common
+}
+
+// byID is byName for a thing that has no name.
+type byID struct {
+	ID string `arg:"" help:"Its id."`
+	common
+}
+
+// ProvideClient lets a command's Run take the client as an argument.
+func (t *Target) ProvideClient(ctx context.Context) (*api.Client, error) { return t.Connect(ctx) }
 
 // Client addresses the server without calling it. Its token is the one that the
 // user gave, and may be empty.
@@ -30,8 +52,8 @@ func (t *Target) Client() (*api.Client, error) {
 	return client, err
 }
 
-// Connect gives a client that is ready to call. Without a token it takes the
-// saved login's or, if no URL is given either, the local server's own.
+// Connect gives a client that is ready to call, and that rides out a restart. Without
+// a token it takes a saved login's or, if no URL is given either, the local server's own.
 func (t *Target) Connect(ctx context.Context) (*api.Client, error) {
 	if client, err := t.loggedIn(); client != nil || err != nil {
 		return client, err
@@ -46,6 +68,11 @@ func (t *Target) Connect(ctx context.Context) (*api.Client, error) {
 	if client.Token == "" {
 		return nil, errors.New("a server's URL needs a token: run intray login, set INTRAY_TOKEN or give --token-file")
 	}
+	var transport persistent
+	if t.URL == "" {
+		transport.local, _ = datadir.Resolve(t.Data) // address has done so already
+	}
+	client.HTTP = &http.Client{Transport: transport}
 	if client.Workspace == "" {
 		me, err := client.Me(ctx)
 		if err != nil {
@@ -56,20 +83,31 @@ func (t *Target) Connect(ctx context.Context) (*api.Client, error) {
 	return client, nil
 }
 
-// loggedIn gives the saved login's client, or nil if there is none or the user asks for another token or server.
+// loggedIn gives a saved login's client, or nil if there is none or the user asks for another token or server.
 func (t *Target) loggedIn() (*api.Client, error) {
 	if token, err := t.token(); token != "" || err != nil {
 		return nil, err
 	}
-	dir, err := datadir.Resolve(t.Data)
-	if err != nil {
+	_, logins, err := savedLogins(t.Data)
+	server := cmp.Or(strings.TrimRight(t.URL, "/"), logins.URL)
+	if err != nil || t.URL+t.Workspace+logins.Token == "" {
 		return nil, err
 	}
-	login, err := datadir.SavedLogin(dir)
-	if err != nil || login.Token == "" || (t.URL != "" && strings.TrimRight(t.URL, "/") != login.URL) {
-		return nil, err
+	login := logins.Find(server, t.Workspace)
+	if login.Token == "" && server != "" {
+		login = logins.Find(server, "") // the server will say that it is not this token's workspace
 	}
-	return &api.Client{URL: login.URL, Workspace: cmp.Or(t.Workspace, login.Workspace), Token: login.Token}, nil
+	if login.Token == "" {
+		return nil, nil
+	}
+	return &api.Client{URL: login.URL, Workspace: cmp.Or(t.Workspace, login.Workspace), Token: login.Token, HTTP: &http.Client{Transport: persistent{}}}, nil
+}
+
+func savedLogins(data string) (dir string, logins datadir.Logins, err error) {
+	if dir, err = datadir.Resolve(data); err == nil {
+		logins, err = datadir.SavedLogin(dir)
+	}
+	return dir, logins, err
 }
 
 // address leaves local at its zero value if the user gave a URL.

@@ -18,93 +18,58 @@ type Workflow struct {
 	Show   workflowShow   `cmd:"" help:"Print a workflow's YAML."`
 	Rm     workflowRemove `cmd:"" help:"Remove a workflow, with its schedules and webhooks."`
 	Start  workflowRun    `cmd:"" name:"run" help:"Start a run, and print its id."`
+	Runs   workflowRuns   `cmd:"" help:"List a workflow's latest runs."`
 	Steps  workflowSteps  `cmd:"" help:"Print where each step of a run stands."`
 	Retry  workflowRetry  `cmd:"" help:"Run a step again."`
 	Cancel workflowCancel `cmd:"" help:"Cancel a run, and stop its steps."`
 }
 
 type workflowSave struct {
-	named
+	byName
 	File *os.File `arg:"" help:"The YAML file; - reads standard input."`
-	Output
 }
 
-func (c *workflowSave) Run(ctx context.Context) error {
+func (c *workflowSave) Run(ctx context.Context, client *api.Client) error {
 	defer c.File.Close()
 	source, err := readText(c.File)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", c.File.Name(), err)
 	}
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
 	saved, err := client.PatchWorkflow(ctx, c.Name, source)
 	if api.StatusOf(err) == http.StatusNotFound {
 		saved, err = client.CreateWorkflow(ctx, c.Name, source)
 	}
-	if err != nil {
-		return err
-	}
-	return c.print(saved, func(w io.Writer) { writeWorkflow(w, saved) })
+	return c.report(saved, err, func(w io.Writer) { fmt.Fprintf(w, "%s  (%s)\n", saved.Name, stepNames(saved)) })
 }
 
-func writeWorkflow(w io.Writer, workflow api.Workflow) {
+func stepNames(workflow api.Workflow) string {
 	var steps []string
 	for _, step := range workflow.Steps {
 		steps = append(steps, step.Name)
 	}
-	fmt.Fprintf(w, "%s  (%s)\n", workflow.Name, strings.Join(steps, ", "))
-	writeQuoted(w, workflow.Description)
+	return strings.Join(steps, ", ")
 }
 
-type workflowList struct {
-	Output
-	Target
-}
+type workflowList struct{ common }
 
-func (c *workflowList) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *workflowList) Run(ctx context.Context, client *api.Client) error {
 	workflows, err := client.Workflows(ctx)
-	if err != nil {
-		return err
-	}
-	return c.print(api.Workflows{Workflows: workflows}, func(w io.Writer) {
-		if len(workflows) == 0 {
-			fmt.Fprintln(os.Stderr, "No workflows.")
-		}
-		for _, workflow := range workflows {
-			writeWorkflow(w, workflow)
-		}
+	return c.report(api.Workflows{Workflows: workflows}, err, func(w io.Writer) {
+		table(w, workflows, "workflows", "NAME STEPS DESCRIPTION", func(workflow api.Workflow) []string {
+			return []string{workflow.Name, stepNames(workflow), workflow.Description}
+		})
 	})
 }
 
-type workflowShow struct {
-	named
-	Output
-}
+type workflowShow struct{ byName }
 
-func (c *workflowShow) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *workflowShow) Run(ctx context.Context, client *api.Client) error {
 	workflow, err := client.Workflow(ctx, c.Name)
-	if err != nil {
-		return err
-	}
-	return c.print(workflow, func(w io.Writer) { fmt.Fprintln(w, strings.TrimRight(lineEnds.Replace(workflow.Source), "\n")) })
+	return c.report(workflow, err, func(w io.Writer) { writeText(w, workflow.Source) })
 }
 
-type workflowRemove struct{ named }
+type workflowRemove struct{ byName }
 
-func (c *workflowRemove) Run(ctx context.Context) error {
-	client, err := c.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	return client.RemoveWorkflow(ctx, c.Name)
+func (c *workflowRemove) Run(ctx context.Context, client *api.Client) error {
+	return c.done(client.RemoveWorkflow(ctx, c.Name))
 }
