@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/labstack/echo/v4"
 
-	"github.com/intray/intray/db"
 	"github.com/intray/intray/server/agent"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/jobs"
@@ -73,9 +72,9 @@ type Server struct {
 // New assembles a server. Serve its Echo, and call Run beside it.
 func New(config Config) *Server {
 	config.Log, config.Lease = cmp.Or(config.Log, slog.Default()), cmp.Or(config.Lease, DefaultLease)
-	pool, replica := config.Pool, db.NewID()
-	s := &Server{config: config, hub: stream.NewHub(pool, config.Log, replica), Inbox: &inbox.Service{}}
-	s.ledger = ledger.New(pool, config.Log, replica, s.hub.Publish)
+	pool := config.Pool
+	s := &Server{config: config, hub: stream.NewHub(pool, config.Log), Inbox: &inbox.Service{}}
+	s.ledger = ledger.New(pool, config.Log, s.hub.Publish)
 	s.Jobs = jobs.New(pool, config.Log)
 	s.loops = []func(context.Context){s.hub.Run}
 

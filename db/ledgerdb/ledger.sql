@@ -1,11 +1,18 @@
--- The clock is read outside the locking query, so after any wait for the lock.
--- name: HeadLock :one
-WITH head AS (SELECT seq, watched FROM heads WHERE workspace_id = @workspace_id FOR UPDATE)
-SELECT seq, watched, clock_timestamp()::timestamptz AS now FROM head;
+-- name: HeadLock :exec
+SELECT FROM heads WHERE workspace_id = @workspace_id FOR UPDATE;
+
+-- The head and the clock, beside each of the items that exist. As a statement of its own after
+-- HeadLock, it sees what was committed during the wait for the lock.
+-- name: BatchOpen :many
+SELECT h.seq, h.watched, clock_timestamp()::timestamptz AS now, i.state,
+    coalesce(i.body, '')::text AS body, coalesce(i.note, '')::text AS note, coalesce(i.result, '')::text AS result
+FROM heads h
+LEFT JOIN unnest(@ids::text[]) AS wanted ON true
+LEFT JOIN LATERAL (SELECT * FROM items WHERE items.workspace_id = @workspace_id AND id = wanted LIMIT 1) i ON true
+WHERE h.workspace_id = @workspace_id;
 
 -- name: HeadAdvance :exec
-WITH head AS (UPDATE heads SET seq = @seq WHERE workspace_id = @workspace_id RETURNING seq)
-SELECT pg_notify(@channel::text, @notice::text) FROM head;
+UPDATE heads SET seq = @seq WHERE workspace_id = @workspace_id;
 
 -- name: HeadGet :one
 SELECT seq FROM heads WHERE workspace_id = @workspace_id;
@@ -22,7 +29,7 @@ SELECT state, clock_timestamp()::timestamptz AS now FROM items WHERE workspace_i
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, labels, last_worker, agent, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT @workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, coalesce(agent, ''), owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, agent, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest(@id::text[]) AS id, unnest(@born::bigint[]) AS born, unnest(@entered::bigint[]) AS entered,

@@ -108,6 +108,55 @@ func (q *Queries) AnswerMark(ctx context.Context, receipt string, workspaceID st
 	return err
 }
 
+const batchOpen = `-- name: BatchOpen :many
+SELECT h.seq, h.watched, clock_timestamp()::timestamptz AS now, i.state,
+    coalesce(i.body, '')::text AS body, coalesce(i.note, '')::text AS note, coalesce(i.result, '')::text AS result
+FROM heads h
+LEFT JOIN unnest($1::text[]) AS wanted ON true
+LEFT JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result, agent FROM items WHERE items.workspace_id = $2 AND id = wanted LIMIT 1) i ON true
+WHERE h.workspace_id = $2
+`
+
+type BatchOpenRow struct {
+	Seq     int64
+	Watched bool
+	Now     time.Time
+	State   []byte
+	Body    string
+	Note    string
+	Result  string
+}
+
+// The head and the clock, beside each of the items that exist. As a statement of its own after
+// HeadLock, it sees what was committed during the wait for the lock.
+func (q *Queries) BatchOpen(ctx context.Context, ids []string, workspaceID string) ([]BatchOpenRow, error) {
+	rows, err := q.db.Query(ctx, batchOpen, ids, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BatchOpenRow
+	for rows.Next() {
+		var i BatchOpenRow
+		if err := rows.Scan(
+			&i.Seq,
+			&i.Watched,
+			&i.Now,
+			&i.State,
+			&i.Body,
+			&i.Note,
+			&i.Result,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventAppend = `-- name: EventAppend :exec
 INSERT INTO events (workspace_id, at, seq, item_id, type, actor_kind, actor_id, actor_name, answer_id, size, change, was, text)
 SELECT $1, $2, unnest($3::bigint[]), unnest($4::text[]), unnest($5::text[]),
@@ -151,17 +200,11 @@ func (q *Queries) EventAppend(ctx context.Context, arg EventAppendParams) error 
 }
 
 const headAdvance = `-- name: HeadAdvance :exec
-WITH head AS (UPDATE heads SET seq = $3 WHERE workspace_id = $4 RETURNING seq)
-SELECT pg_notify($1::text, $2::text) FROM head
+UPDATE heads SET seq = $1 WHERE workspace_id = $2
 `
 
-func (q *Queries) HeadAdvance(ctx context.Context, channel string, notice string, seq int64, workspaceID string) error {
-	_, err := q.db.Exec(ctx, headAdvance,
-		channel,
-		notice,
-		seq,
-		workspaceID,
-	)
+func (q *Queries) HeadAdvance(ctx context.Context, seq int64, workspaceID string) error {
+	_, err := q.db.Exec(ctx, headAdvance, seq, workspaceID)
 	return err
 }
 
@@ -176,23 +219,13 @@ func (q *Queries) HeadGet(ctx context.Context, workspaceID string) (int64, error
 	return seq, err
 }
 
-const headLock = `-- name: HeadLock :one
-WITH head AS (SELECT seq, watched FROM heads WHERE workspace_id = $1 FOR UPDATE)
-SELECT seq, watched, clock_timestamp()::timestamptz AS now FROM head
+const headLock = `-- name: HeadLock :exec
+SELECT FROM heads WHERE workspace_id = $1 FOR UPDATE
 `
 
-type HeadLockRow struct {
-	Seq     int64
-	Watched bool
-	Now     time.Time
-}
-
-// The clock is read outside the locking query, so after any wait for the lock.
-func (q *Queries) HeadLock(ctx context.Context, workspaceID string) (HeadLockRow, error) {
-	row := q.db.QueryRow(ctx, headLock, workspaceID)
-	var i HeadLockRow
-	err := row.Scan(&i.Seq, &i.Watched, &i.Now)
-	return i, err
+func (q *Queries) HeadLock(ctx context.Context, workspaceID string) error {
+	_, err := q.db.Exec(ctx, headLock, workspaceID)
+	return err
 }
 
 const itemLoad = `-- name: ItemLoad :many
@@ -253,7 +286,7 @@ const itemStore = `-- name: ItemStore :exec
 INSERT INTO items (workspace_id, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
     queued_at, wake_at, owned_at, labels, last_worker, agent, owner, host, runtime, open_key, ask_print, state, body, note, result)
 SELECT $1, id, born, entered, due_at, priority, queued, answered, errand, lane, project,
-    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, coalesce(agent, ''), owner, host, runtime, open_key, ask_print, state::json,
+    queued_at, wake_at, owned_at, string_to_array(labels, ' '), last_worker, agent, owner, host, runtime, open_key, ask_print, state::json,
     CASE WHEN rewritten THEN body END, CASE WHEN rewritten THEN note END, CASE WHEN rewritten THEN result END
 FROM (SELECT
     unnest($2::text[]) AS id, unnest($3::bigint[]) AS born, unnest($4::bigint[]) AS entered,

@@ -8,4 +8,4 @@ ORDER BY e.seq;
 SELECT workspace_id, seq FROM heads WHERE workspace_id = ANY(@workspace_ids::text[]);
 
 -- name: Notify :exec
-SELECT pg_notify(@channel::text, @payload::text);
+SELECT pg_notify(@channel::text, payload) FROM unnest(@payloads::text[]) AS payload;

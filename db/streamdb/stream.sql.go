@@ -79,10 +79,10 @@ func (q *Queries) HeadList(ctx context.Context, workspaceIds []string) ([]HeadLi
 }
 
 const notify = `-- name: Notify :exec
-SELECT pg_notify($1::text, $2::text)
+SELECT pg_notify($1::text, payload) FROM unnest($2::text[]) AS payload
 `
 
-func (q *Queries) Notify(ctx context.Context, channel string, payload string) error {
-	_, err := q.db.Exec(ctx, notify, channel, payload)
+func (q *Queries) Notify(ctx context.Context, channel string, payloads []string) error {
+	_, err := q.db.Exec(ctx, notify, channel, payloads)
 	return err
 }

@@ -34,6 +34,14 @@ type Board struct {
 	Outcome
 }
 
+// NewBoard gives an empty board.
+func NewBoard(newID func() string) *Board {
+	return &Board{
+		NewID: newID, Items: map[string]*Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
+		Checkpoints: map[string]string{}, Agents: map[string]api.Agent{}, Agreed: map[Agreement]api.Agent{},
+	}
+}
+
 // Outcome is what the rules have produced, in order.
 type Outcome struct {
 	Events   []Event

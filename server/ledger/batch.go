@@ -20,6 +20,7 @@ type Batch struct {
 	// Mentions is whom the commands have named in threads, for watchers.
 	Mentions []Mention
 
+	watched  bool
 	stored   map[string]*item.Item // each item as it was loaded; nil if there is none
 	followed map[string]bool       // items whose relations have been loaded
 	wanted   []string
@@ -55,15 +56,19 @@ func (b *Batch) Load(ctx context.Context, ids ...string) error {
 	return nil
 }
 
-// read loads those of the items that have not been looked for.
-func (b *Batch) read(ctx context.Context, ids []string) error {
-	var unread []string
+// unread gives those of the items that have not been looked for, which the caller must now do.
+func (b *Batch) unread(ids []string) (unread []string) {
 	for _, id := range ids {
 		if _, read := b.stored[id]; !read && b.Items[id] == nil && api.IsID(id) {
 			b.stored[id] = nil
 			unread = append(unread, id)
 		}
 	}
+	return unread
+}
+
+func (b *Batch) read(ctx context.Context, ids []string) error {
+	unread := b.unread(ids)
 	if unread == nil {
 		return nil
 	}

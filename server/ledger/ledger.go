@@ -1,6 +1,6 @@
 // Package ledger is the one write path. It drains the commands that wait for a
 // workspace and runs them in one transaction, under the lock of that
-// workspace's head row: load, decide in order, write, notify, commit, reply.
+// workspace's head row: load, decide in order, write, commit, reply.
 //
 // The lock orders a workspace's writers across replicas, so the rules are
 // ordinary sequential code and the sequence has no gaps. Taking it once per
@@ -38,10 +38,9 @@ type Ledger struct {
 	// Committed, if set before any command runs, is shown each batch that was written, and how long that took. It must not block.
 	Committed func(*Batch, time.Duration)
 
-	pool    *pgxpool.Pool
-	log     *slog.Logger
-	replica string
-	listen  Listener
+	pool   *pgxpool.Pool
+	log    *slog.Logger
+	listen Listener
 
 	watchers []func(context.Context, *Batch) error
 
@@ -50,9 +49,9 @@ type Ledger struct {
 	waiting map[string][]*job
 }
 
-// New makes a Ledger. Its notices carry replica, so that a replica can skip its own.
-func New(pool *pgxpool.Pool, log *slog.Logger, replica string, listen Listener) *Ledger {
-	return &Ledger{pool: pool, log: log, replica: replica, listen: listen, waiting: map[string][]*job{}}
+// New makes a Ledger.
+func New(pool *pgxpool.Pool, log *slog.Logger, listen Listener) *Ledger {
+	return &Ledger{pool: pool, log: log, listen: listen, waiting: map[string][]*job{}}
 }
 
 // Watch shows a feature every batch that has changed items, before it is written, so

@@ -43,7 +43,7 @@ func TestOneBadCommandNeverFailsItsNeighbours(t *testing.T) {
 	who, err := s.Guard.Token(t.Context(), s.Owner.Token)
 	require.NoError(t, err)
 	var batches []int
-	l := ledger.New(s.Pool, slog.New(slog.DiscardHandler), "test", func(_ string, events []item.Event) { batches = append(batches, len(events)) })
+	l := ledger.New(s.Pool, slog.New(slog.DiscardHandler), func(_ string, events []item.Event) { batches = append(batches, len(events)) })
 
 	// run gives the errors of commands that all wait behind the lock, and so share at most two batches.
 	run := func(spoil map[int]func(*ledger.Batch)) []error {

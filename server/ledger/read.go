@@ -78,12 +78,17 @@ func load(ctx context.Context, conn ledgerdb.DBTX, workspaceID string, ids []str
 	}
 	items := make([]*item.Item, len(rows))
 	for i, row := range rows {
-		it, err := item.Decode(row.State)
-		if err != nil {
+		if items[i], err = decode(row); err != nil {
 			return nil, err
 		}
-		it.Body, it.Note, it.Result = row.Body, row.Note, row.Result
-		items[i] = it
 	}
 	return items, nil
+}
+
+func decode(row ledgerdb.ItemLoadRow) (*item.Item, error) {
+	it, err := item.Decode(row.State)
+	if err == nil {
+		it.Body, it.Note, it.Result = row.Body, row.Note, row.Result
+	}
+	return it, err
 }

@@ -28,23 +28,9 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 	}
 	defer tx.End(ctx)
 
-	head, err := ledgerdb.New(tx).HeadLock(ctx, workspaceID)
-	if db.Missing(err) {
-		return nil, api.Refuse(http.StatusNotFound, "This workspace is gone.")
-	}
+	b, err := open(ctx, tx, workspaceID, jobs)
 	if err != nil {
-		return nil, fmt.Errorf("lock the workspace: %w", err)
-	}
-	b := &Batch{
-		Board: &item.Board{
-			Now: head.Now.UTC(), Seq: head.Seq, NewID: db.NewID,
-			Items: map[string]*item.Item{}, Hosts: map[string]bool{}, Departed: map[string]bool{}, Autonomous: map[string]bool{},
-			Checkpoints: map[string]string{},
-			Agents:      map[string]api.Agent{},
-			Agreed:      map[item.Agreement]api.Agent{},
-		},
-		WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
-		stored: map[string]*item.Item{}, followed: map[string]bool{}, memos: map[string]any{},
+		return nil, err
 	}
 	replies, err := loadReplies(ctx, b, jobs)
 	if err != nil {
@@ -57,7 +43,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 		return nil, err
 	}
 	replies.store(b)
-	if len(b.Events) > 0 && head.Watched {
+	if len(b.Events) > 0 && b.watched {
 		for _, watch := range l.watchers {
 			if err := watch(ctx, b); err != nil {
 				return nil, err
@@ -67,7 +53,7 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 	if len(b.Events) == 0 && len(b.effects) == 0 {
 		return nil, nil
 	}
-	if err := b.write(ctx, l.replica); err != nil {
+	if err := b.write(ctx); err != nil {
 		return nil, fmt.Errorf("write the batch: %w", err)
 	}
 	if l.Committed != nil {
@@ -76,15 +62,42 @@ func (l *Ledger) transact(ctx context.Context, workspaceID string, jobs []*job) 
 	return b.Events, nil
 }
 
-// prepare loads what the jobs need. A job whose caller has gone is dropped.
-func prepare(ctx context.Context, b *Batch, jobs []*job, replies *replies) error {
+// open takes the workspace's lock and loads the items that the jobs name, in one round trip.
+func open(ctx context.Context, tx *db.Pipeline, workspaceID string, jobs []*job) (*Batch, error) {
+	b := &Batch{
+		Board: item.NewBoard(db.NewID), WorkspaceID: workspaceID, DB: tx, Commands: len(jobs),
+		stored: make(map[string]*item.Item, len(jobs)), followed: make(map[string]bool, len(jobs)), memos: map[string]any{},
+	}
 	var named []string
 	for _, j := range jobs {
-		j.err = j.ctx.Err()
 		named = append(named, j.items...)
 	}
-	if err := b.Load(ctx, named...); err != nil {
-		return err
+	q := ledgerdb.New(tx)
+	_ = q.HeadLock(ctx, workspaceID) // it travels with the query
+	rows, err := q.BatchOpen(ctx, b.unread(named), workspaceID)
+	if err != nil {
+		return nil, fmt.Errorf("lock the workspace: %w", err)
+	}
+	if len(rows) == 0 {
+		return nil, api.Refuse(http.StatusNotFound, "This workspace is gone.")
+	}
+	b.Now, b.Seq, b.watched = rows[0].Now.UTC(), rows[0].Seq, rows[0].Watched
+	for _, row := range rows {
+		if row.State != nil {
+			it, err := decode(ledgerdb.ItemLoadRow{State: row.State, Body: row.Body, Note: row.Note, Result: row.Result})
+			if err != nil {
+				return nil, err
+			}
+			b.stored[it.ID], b.Items[it.ID] = it, it
+		}
+	}
+	return b, b.Load(ctx, named...)
+}
+
+// prepare loads what else the jobs need. A job whose caller has gone is dropped.
+func prepare(ctx context.Context, b *Batch, jobs []*job, replies *replies) error {
+	for _, j := range jobs {
+		j.err = j.ctx.Err()
 	}
 	err := eachLive(jobs, func(j *job) error {
 		if j.prepare == nil || replies.has(j) {

@@ -12,14 +12,13 @@ import (
 )
 
 // write stores the batch's outcome, a statement for each table, and commits it in the same round trip.
-func (b *Batch) write(ctx context.Context, replica string) error {
+func (b *Batch) write(ctx context.Context) error {
 	if len(b.Events) > 0 {
 		q := ledgerdb.New(b.DB)
-		notice := Notice{Replica: replica, WorkspaceID: b.WorkspaceID, Seq: b.Seq}
 		err := errors.Join(
 			b.writeItems(ctx, q), b.writeCounts(ctx, q), b.writeEvents(ctx, q),
 			b.writeAnswers(ctx, q), b.writeReceipts(ctx, q), b.writeRuns(ctx, q),
-			q.HeadAdvance(ctx, Channel, notice.String(), b.Seq, b.WorkspaceID),
+			q.HeadAdvance(ctx, b.Seq, b.WorkspaceID),
 		)
 		if err != nil {
 			return err

@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,8 +20,9 @@ const (
 	topicNews    = "news"
 )
 
-// keepBytes bounds a feed's recent changes. A stream that falls further behind reads the ledger.
-const keepBytes = 1 << 20
+// A feed keeps this much of its recent frames, and more for many streams, whose
+// rounds are longer. A stream that falls further behind reads the ledger.
+const keepBytes, keepPerStream = 1 << 20, 2 << 10
 
 // roundPerStream, times the number of streams, is the least time between two
 // rounds. A change after a quiet spell is sent at once.
@@ -37,19 +40,16 @@ type feed struct {
 	used    bool  // watched since the last poll
 	watches map[string]map[*watch]struct{}
 
-	// The encoded changes that end at head, kept only while there are streams.
-	recent      [][]byte
-	recentAt    []time.Time
-	recentBytes int
-
 	// Streams are served in rounds, so that they share frames and each write carries more.
-	shown  int64           // the head at the last round
-	frames map[int64]frame // built in this round, by the sequence that they follow
-	paused bool            // until the next round may start
+	shown       int64        // the head at the last round
+	paused      bool         // until the next round may start
+	unshown     []item.Event // for the next round, and ending at head
+	recent      []frame      // kept only while there are streams
+	recentBytes int
 }
 
 func newFeed(workspaceID string) *feed {
-	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}, frames: map[int64]frame{}}
+	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}}
 }
 
 // watch is one waiter's interest in a topic.
@@ -124,11 +124,18 @@ func (f *feed) round() {
 	if f.paused || f.shown == f.head {
 		return
 	}
-	f.shown = f.head
-	clear(f.frames)
+	streams := len(f.watches[topicAll])
+	for _, next := range frames(f.unshown) {
+		f.recent, f.recentBytes = append(f.recent, next), f.recentBytes+next.size
+	}
+	for f.recentBytes > keepBytes+streams*keepPerStream {
+		f.recentBytes -= f.recent[0].size
+		f.recent[0], f.recent = frame{}, f.recent[1:]
+	}
+	f.shown, f.unshown = f.head, nil
 	f.wake(topicAll)
 	f.nudge("")
-	if streams := len(f.watches[topicAll]); streams > 1 {
+	if streams > 1 {
 		f.paused = true
 		time.AfterFunc(time.Duration(streams)*roundPerStream, func() {
 			f.mu.Lock()
@@ -142,16 +149,10 @@ func (f *feed) round() {
 func (f *feed) keep(event item.Event) {
 	// Rows from before a redaction must be read again.
 	if f.watches[topicAll] == nil || event.Type == api.EventRedacted {
-		f.recent, f.recentAt, f.recentBytes = nil, nil, 0
-		clear(f.frames)
+		f.unshown, f.recent, f.recentBytes = nil, nil, 0
 		return
 	}
-	encoded := encode(event)
-	f.recent, f.recentAt, f.recentBytes = append(f.recent, encoded), append(f.recentAt, event.At), f.recentBytes+len(encoded)
-	for f.recentBytes > keepBytes {
-		f.recentBytes -= len(f.recent[0])
-		f.recent[0], f.recent, f.recentAt = nil, f.recent[1:], f.recentAt[1:]
-	}
+	f.unshown = append(f.unshown, event)
 }
 
 func (f *feed) wake(topic string) {
@@ -163,26 +164,19 @@ func (f *feed) wake(topic string) {
 	}
 }
 
-// frameAfter gives the next frame from memory, which is empty if there is
-// nothing newer. It reports false if the cursor is older than the feed remembers.
-func (f *feed) frameAfter(cursor int64) (frame, bool) {
+// frameAfter gives the kept frame that follows a cursor. If there is none, it has
+// no wire, and says through which sequence the stream must read the ledger instead.
+func (f *feed) frameAfter(cursor int64) frame {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	forgotten := f.head - int64(len(f.recent))
+	i, kept := slices.BinarySearchFunc(f.recent, cursor, func(f frame, cursor int64) int { return cmp.Compare(f.after, cursor) })
 	switch {
-	case cursor >= f.shown:
-		return frame{}, true
-	case cursor < forgotten:
-		return frame{}, false
+	case kept:
+		return f.recent[i]
+	case i < len(f.recent):
+		return frame{through: f.recent[i].after}
 	}
-	next, built := f.frames[cursor]
-	if !built {
-		if next = newFrame(cursor, f.recent[cursor-forgotten:f.shown-forgotten]); len(f.frames) < keepBytes/maxFrame {
-			f.frames[cursor] = next
-		}
-	}
-	next.at = f.recentAt[cursor-forgotten]
-	return next, true
+	return frame{through: f.shown}
 }
 
 // beginRead notes that a sequence exists, and reports whether the caller should start reading towards it.

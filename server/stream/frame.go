@@ -1,8 +1,14 @@
 package stream
 
 import (
+	"bytes"
 	"encoding/json"
+	"slices"
+	"strconv"
+	"sync"
 	"time"
+
+	"github.com/r3labs/sse/v2"
 
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -12,32 +18,35 @@ import (
 // titles and options keep any one change well below it.
 const maxFrame = 59 << 10
 
-// frame is the JSON array of the changes after one sequence and through another.
+// frame is one event: the changes after one sequence and through another.
 type frame struct {
 	after, through int64
-	data           []byte
 	at             time.Time // of its first change
+	size           int
+	wire           func() []byte // made by the first stream to send it
 }
 
-func encode(event item.Event) []byte {
-	encoded, err := json.Marshal(api.Change{Seq: event.Seq, Type: event.Type, Item: event.Item.Row()})
-	if err != nil {
-		panic(err) // every part of a Change has a JSON form
+// frames cuts a run of changes into as few frames as hold them.
+func frames(events []item.Event) (all []frame) {
+	var changes [][]byte
+	for i, event := range events {
+		change, err := json.Marshal(api.Change{Seq: event.Seq, Type: event.Type, Item: event.Item.Row()})
+		if err != nil {
+			panic(err) // every part of a Change has a JSON form
+		}
+		if i == 0 || all[len(all)-1].size+len(change)+len(",") > maxFrame {
+			all = append(all, frame{after: event.Seq - 1, at: event.At, size: len("[")})
+		}
+		last := &all[len(all)-1]
+		last.through, last.size, changes = event.Seq, last.size+len(change)+len(","), append(changes, change)
 	}
-	return encoded
-}
-
-// newFrame takes as many as fit of the encoded changes, which follow on from after.
-func newFrame(after int64, changes [][]byte) frame {
-	count, size := 1, len(changes[0])+len("[]")
-	for count < len(changes) && size+len(changes[count])+len(",") <= maxFrame {
-		size += len(changes[count]) + len(",")
-		count++
+	for i, f := range all {
+		count := f.through - f.after
+		data := slices.Concat([]byte("["), bytes.Join(changes[:count], []byte(",")), []byte("]"))
+		changes = changes[count:]
+		all[i].wire = sync.OnceValue(func() []byte {
+			return wire(&sse.Event{ID: strconv.AppendInt(nil, f.through, 10), Event: []byte(api.StreamEvent), Data: data})
+		})
 	}
-	data := append(make([]byte, 0, size), '[')
-	for _, change := range changes[:count] {
-		data = append(append(data, change...), ',')
-	}
-	data[size-1] = ']'
-	return frame{after: after, through: after + int64(count), data: data}
+	return all
 }

@@ -3,7 +3,6 @@ package stream
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -61,12 +60,12 @@ func (h *Hub) stream(c echo.Context, who auth.Principal, pump func(context.Conte
 	h.Streams.Add(1)
 	defer h.Streams.Add(-1)
 	c.Response().Committed = true // echo's own wrapper would hide a failed flush
-	serveEvents(ctx, c.Response().Writer, c.Request(), func(ctx context.Context, out *sender) {
-		if who.Kind == auth.KindBrowser {
-			out.ping() // a page that gets the headers but not this is behind a proxy that buffers
-		}
-		pump(ctx, out)
-	})
+	out := open(c.Response().Writer, cancel)
+	defer out.close()
+	if who.Kind == auth.KindBrowser {
+		out.send(ping()) // a page that gets the headers but not this is behind a proxy that buffers
+	}
+	pump(ctx, out)
 }
 
 func parseCursor(text string, head int64) (int64, error) {
@@ -83,23 +82,21 @@ func parseCursor(text string, head int64) (int64, error) {
 	return cursor, nil
 }
 
-// pump sends what follows the cursor until ctx ends. Each stream has its own,
-// so a slow reader only gets larger frames, and delays nobody.
+// pump sends what follows the cursor until ctx ends. Each stream has its own, so a slow reader delays nobody.
 func (h *Hub) pump(ctx context.Context, w *watch, cursor int64, out *sender) {
-	ping := time.NewTicker(api.StreamPing)
-	defer ping.Stop()
-	for ctx.Err() == nil {
-		next, remembered := w.feed.frameAfter(cursor)
-		switch {
-		case !remembered:
-			var err error
-			if cursor, err = h.catchUp(ctx, w.feed.workspaceID, cursor, out); err != nil {
+	for pings := time.Tick(api.StreamPing); ctx.Err() == nil; {
+		switch next := w.feed.frameAfter(cursor); {
+		case next.wire != nil:
+			if cursor = h.send(out, next); len(w.ears.heard) > 0 {
+				out.signal(<-w.ears.heard, cursor)
+			}
+		case next.through > cursor:
+			events, err := h.read(ctx, w.feed.workspaceID, cursor, next.through)
+			if err != nil || len(events) == 0 {
 				return // the client resumes from its last id
 			}
-		case next.data != nil:
-			h.send(out, next)
-			if cursor = next.through; len(w.ears.heard) > 0 {
-				out.signal(<-w.ears.heard, cursor)
+			for _, read := range frames(events) {
+				cursor = h.send(out, read)
 			}
 		default:
 			select {
@@ -107,38 +104,17 @@ func (h *Hub) pump(ctx context.Context, w *watch, cursor int64, out *sender) {
 			case <-w.woken:
 			case heard := <-w.ears.heard:
 				out.signal(heard, cursor)
-			case <-ping.C:
-				out.ping()
+			case <-pings:
+				out.send(ping())
 			}
 		}
 	}
 }
 
-// send counts no lag from before the stream opened, when its reader was away.
-func (h *Hub) send(out *sender, f frame) {
-	if out.frame(f); h.Sent != nil {
+// send gives the new cursor. It counts no lag from before the stream opened, when its reader was away.
+func (h *Hub) send(out *sender, f frame) int64 {
+	if out.send(f.wire()); h.Sent != nil {
 		h.Sent(min(time.Since(f.at), time.Since(out.opened)))
 	}
-}
-
-// catchUp sends one page from the ledger, and gives the new cursor.
-func (h *Hub) catchUp(ctx context.Context, workspaceID string, cursor int64, out *sender) (int64, error) {
-	events, err := h.read(ctx, workspaceID, cursor)
-	if err != nil {
-		return 0, err
-	}
-	if len(events) == 0 {
-		return 0, errors.New("the ledger has lost changes that it had")
-	}
-	changes := make([][]byte, len(events))
-	for i, event := range events {
-		changes[i] = encode(event)
-	}
-	for len(changes) > 0 {
-		next := newFrame(cursor, changes)
-		next.at = events[len(events)-len(changes)].At
-		h.send(out, next)
-		cursor, changes = next.through, changes[next.through-cursor:]
-	}
-	return cursor, nil
+	return f.through
 }

@@ -7,12 +7,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/streamdb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -38,21 +40,26 @@ type Hub struct {
 
 	mu    sync.Mutex
 	feeds map[string]*feed
+
+	unannounced map[string]int64 // sequences by workspace
+	toAnnounce  chan struct{}
 }
 
-// NewHub makes a Hub for the replica of that name.
-func NewHub(pool *pgxpool.Pool, log *slog.Logger, replica string) *Hub {
-	h := &Hub{pool: pool, log: log, replica: replica, feeds: map[string]*feed{}}
+// NewHub makes a replica's Hub.
+func NewHub(pool *pgxpool.Pool, log *slog.Logger) *Hub {
+	h := &Hub{pool: pool, log: log, replica: db.NewID(), feeds: map[string]*feed{}, unannounced: map[string]int64{}, toAnnounce: make(chan struct{}, 1)}
 	h.life, h.close = context.WithCancel(context.Background())
 	return h
 }
 
 // Publish is the ledger's Listener.
 func (h *Hub) Publish(workspaceID string, events []item.Event) {
+	head := events[len(events)-1].Seq
 	if f := h.feed(workspaceID); f != nil {
 		f.add(events)
-		h.reach(f, events[len(events)-1].Seq)
+		h.reach(f, head)
 	}
+	h.announce(workspaceID, head)
 }
 
 func (h *Hub) feed(workspaceID string) *feed {
@@ -92,7 +99,7 @@ func (h *Hub) reach(f *feed, seq int64) {
 	}
 	go func() {
 		for after, behind := f.nextRead(true); behind; {
-			events, err := h.read(h.life, f.workspaceID, after)
+			events, err := h.read(h.life, f.workspaceID, after, math.MaxInt64)
 			if err != nil && h.life.Err() == nil {
 				h.log.Warn("Could not read another replica's changes", "error", err) // the poll tries again
 			}
@@ -102,9 +109,9 @@ func (h *Hub) reach(f *feed, seq int64) {
 	}()
 }
 
-// read gives a page of the changes after a sequence, each with its item as it is now.
-func (h *Hub) read(ctx context.Context, workspaceID string, after int64) ([]item.Event, error) {
-	rows, err := streamdb.New(h.pool).ChangeList(ctx, workspaceID, after, after+readPage)
+// read gives a page of the changes between two sequences, each with its item as it is now.
+func (h *Hub) read(ctx context.Context, workspaceID string, after, through int64) ([]item.Event, error) {
+	rows, err := streamdb.New(h.pool).ChangeList(ctx, workspaceID, after, min(through, after+readPage))
 	if err != nil {
 		return nil, fmt.Errorf("read changes: %w", err)
 	}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intray/intray/db/streamdb"
-	"github.com/intray/intray/server/ledger"
 )
 
 const (
@@ -23,6 +23,9 @@ const (
 func (h *Hub) Run(ctx context.Context) {
 	stop := context.AfterFunc(ctx, h.close)
 	defer stop()
+	var announcing sync.WaitGroup
+	defer announcing.Wait()
+	announcing.Go(func() { h.keepAnnouncing(ctx) })
 	for ctx.Err() == nil {
 		err := h.listen(ctx)
 		if ctx.Err() == nil {
@@ -48,7 +51,7 @@ func (h *Hub) listen(ctx context.Context) error {
 	for {
 		// Repeating LISTEN changes nothing, and finds a connection that has died silently.
 		period, cancel := context.WithTimeout(ctx, pollEvery)
-		if _, err = conn.Exec(period, "LISTEN "+ledger.Channel+"; LISTEN "+signalChannel); err == nil {
+		if _, err = conn.Exec(period, "LISTEN "+changeChannel+"; LISTEN "+signalChannel); err == nil {
 			err = h.poll(ctx)
 		}
 		if err == nil {
@@ -72,9 +75,9 @@ func (h *Hub) hear(ctx context.Context, conn *pgx.Conn) error {
 			h.hearSignal(notification.Payload)
 			continue
 		}
-		notice, err := ledger.ParseNotice(notification.Payload)
-		if f := h.feed(notice.WorkspaceID); err == nil && f != nil && notice.Replica != h.replica {
-			h.reach(f, notice.Seq)
+		notice, err := parseNotice(notification.Payload)
+		if f := h.feed(notice.workspaceID); err == nil && f != nil && notice.replica != h.replica {
+			h.reach(f, notice.seq)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (h *Hub) Wake(ctx context.Context, workspaceID, topic string) error {
 func (h *Hub) notify(ctx context.Context, s signal) error {
 	payload, err := json.Marshal(s)
 	if err == nil {
-		err = streamdb.New(h.pool).Notify(ctx, signalChannel, string(payload))
+		err = streamdb.New(h.pool).Notify(ctx, signalChannel, []string{string(payload)})
 	}
 	if err != nil {
 		return fmt.Errorf("signal the replicas: %w", err)
@@ -122,11 +122,11 @@ func (h *Hub) serveNews(c echo.Context, guard *auth.Guard) error {
 		defer w.close()
 	}
 	h.stream(c, principals[0], func(ctx context.Context, out *sender) {
-		for ping := time.Tick(api.StreamPing); ctx.Err() == nil; {
+		for pings := time.Tick(api.StreamPing); ctx.Err() == nil; {
 			select {
 			case <-ctx.Done():
-			case <-ping:
-				out.ping()
+			case <-pings:
+				out.send(ping())
 			case news := <-heard:
 				out.signal(news, 0)
 				time.Sleep(newsGap)
