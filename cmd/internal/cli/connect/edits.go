@@ -132,7 +132,9 @@ func (c *Connection) editHooks(f *file, want wanted) error {
 				present = present || current
 				return strings.Contains(has, call+string(t.state)+" ") && !current
 			}
-			if drop(d.find(pointer), func(group hujson.Value) bool { return drop(group.Find("/hooks"), stale) && group.Find("/hooks/0") == nil }) {
+			if drop(d.find(pointer), func(group hujson.Value) bool {
+				return drop(group.Find("/hooks"), stale) && group.Find("/hooks/0") == nil
+			}) {
 				d.prune(pointer)
 			}
 			if present || want.program == "" {
