@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -35,7 +36,7 @@ func longRow(ctx context.Context, s *server) (results []result, err error) {
 	for _, page := range []struct{ work, item, shows string }{
 		{"a thread of 10,000 events", thread, "The last word"},
 		{"a log of 100,000 lines", log, fmt.Sprint("line ", logLines-1)},
-		{"a diff of 20,000 lines", diff, "file0.go"},
+		{"a diff of 20,000 lines", diff + "?diff=all", "file0.go"},
 	} {
 		took, err := s.timeLoad(ctx, "/items/"+page.item)
 		text, reading := chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.textContent"))
@@ -57,7 +58,7 @@ func longThread(ctx context.Context, s *server) (string, error) {
 	}
 	err = inParallel(ctx, s.owner, func(client int, c *conn) (err error) {
 		for i := client; i < threadEvents && err == nil; i += clients {
-			_, err = c.call("POST", "/items/"+task.ID+"/comments", `{"text":"`+sentence(i, 40)+`"}`)
+			_, err = c.call(http.MethodPost, "/items/"+task.ID+"/comments", `{"text":"`+sentence(i, 40)+`"}`)
 		}
 		return err
 	})

@@ -53,7 +53,7 @@ func rows(opts options) []namedRow {
 		{"hot", patchRow(opts.Duration, 1, 0)},
 		{"tenants", tenantsRow(opts.Duration)},
 		{"flood", floodRow(opts.Duration)},
-		{"streams10000", patchRow(opts.Duration, items, 10_000)},
+		{"streams10000", crowdRow(opts.Duration)},
 		{"idle", idleRow},
 		{"backlog", backlogRow},
 		{"long", longRow},

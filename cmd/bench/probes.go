@@ -127,6 +127,8 @@ func (d doors) run(args ...string) probe {
 	return probe{"CLI: " + args[0], func() error {
 		command := d.command(d.ctx, args...)
 		command.Env = []string{"INTRAY_URL=" + d.owner.URL, "INTRAY_TOKEN=" + d.owner.Token, "INTRAY_WORKSPACE=" + workspace}
-		return command.Run()
+		command.Stderr = nil
+		_, err := command.Output()
+		return err
 	}}
 }

@@ -51,8 +51,12 @@ func scaleRow(large int) row {
 
 // fill adds items in equal parts to the four lanes, across projects and priorities, and runs one in a hundred.
 func fill(ctx context.Context, s *server, from, to int) error {
+	before, err := s.total(ctx)
+	if err != nil {
+		return err
+	}
 	priorities := []api.Priority{api.PriorityHigh, api.PriorityMedium, api.PriorityLow}
-	err := asEach(ctx, slices.Repeat([]api.Client{s.agent, s.owner, s.owner, s.owner}, scaleClients/4), func(client int, c *conn) error {
+	err = asEach(ctx, slices.Repeat([]api.Client{s.agent, s.owner, s.owner, s.owner}, scaleClients/4), func(client int, c *conn) error {
 		for i := from + client; i < to; i += scaleClients {
 			item := fmt.Sprintf(`"title":"%s %d","body":"%s","project":"project-%d"`, sentence(i, 6), i, sentence(i, 20), i%scaleProjects)
 			item += []string{"", fmt.Sprintf(`,"priority":"%s"`, priorities[i%len(priorities)]), `,"start":"later"`, `,"kind":"question"`}[client%4]
@@ -69,11 +73,16 @@ func fill(ctx context.Context, s *server, from, to int) error {
 	if err := cmp.Or(err, runSessions(ctx, s, (to-from)/100), s.settle(ctx)); err != nil {
 		return err
 	}
-	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
-	if total := counts.Inbox + counts.Working + counts.Later + counts.Done; err == nil && total != int64(to) {
-		return fmt.Errorf("%d items were filed, and the lanes hold %d", to, total)
+	after, err := s.total(ctx)
+	if err == nil && after-before != to-from {
+		return fmt.Errorf("%d items were filed, and the lanes grew by %d", to-from, after-before)
 	}
 	return err
+}
+
+func (s *server) total(ctx context.Context) (int, error) {
+	counts, err := s.owner.Counts(ctx, api.CountQuery{Scope: api.ScopeTeam})
+	return int(counts.Inbox + counts.Working + counts.Later + counts.Done), err
 }
 
 // A probe is one use of a feature through one door.

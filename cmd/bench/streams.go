@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,28 @@ const (
 	maxFrame       = 64 << 10
 	catchUpTimeout = 2 * time.Minute
 )
+
+// crowdRow measures the memory of 10,000 streams, while one client writes about 100 times a second.
+func crowdRow(duration time.Duration) row {
+	return func(ctx context.Context, s *server) ([]result, error) {
+		audience, err := openStreams(ctx, 10_000, &s.owner)
+		if err != nil {
+			return nil, err
+		}
+		defer audience.close()
+		var patches []patch
+		err = asEach(ctx, []api.Client{s.agent}, func(_ int, c *conn) (err error) {
+			patches, _, err = patchAlone(c, time.Now().Add(duration), 10*time.Millisecond)
+			return err
+		})
+		memory, reading := s.memory(ctx)
+		if err := cmp.Or(err, reading, audience.await(1+len(patches))); err != nil {
+			return nil, err
+		}
+		audience.close()
+		return []result{{work: "Server memory with 10,000 streams", memory: memory}}, s.checkSurvives(ctx, patches)
+	}
+}
 
 // audience is a number of open streams.
 type audience struct {
