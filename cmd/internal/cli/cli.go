@@ -2,11 +2,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"strconv"
 	"strings"
 	"syscall"
@@ -60,9 +62,10 @@ type commands struct {
 // Run carries out the command in args and gives the exit code.
 func Run(args []string, mount Mount) int {
 	forgetEmptyVariables()
-	parser := newParser()
+	args = spellOutHelp(args)
+	parser := newParser(grammarFor(args[0]))
 	completeIfAsked(parser)
-	command, err := parser.Parse(spellOutHelp(args))
+	command, err := parser.Parse(args)
 	if parsing, ok := errors.AsType[*kong.ParseError](err); ok && parsing.Context != nil && parsing.Context.Selected() != nil {
 		return fail(remote.ExitUsage, fmt.Errorf("%w\nSee intray %s --help", err, commandName(parsing.Context.Selected())))
 	}
@@ -93,8 +96,18 @@ func fail(code int, err error) int {
 	return code
 }
 
-func newParser() *kong.Kong {
-	return kong.Must(&commands{},
+// grammarFor gives only the command of that name, if there is one: modelling them all would slow each start.
+func grammarFor(name string) any {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[commands]()) {
+		if _, isCommand := field.Tag.Lookup("cmd"); isCommand && name == cmp.Or(field.Tag.Get("name"), strings.ToLower(field.Name)) {
+			return reflect.New(reflect.StructOf([]reflect.StructField{field})).Interface()
+		}
+	}
+	return &commands{}
+}
+
+func newParser(grammar any) *kong.Kong {
+	return kong.Must(grammar,
 		kong.Name("intray"),
 		kong.Description("A team's inbox for its coding agents."),
 		kong.Vars{"addr": defaultAddr, "lease": server.DefaultLease.String(), "rate": strconv.Itoa(auth.DefaultRate)},

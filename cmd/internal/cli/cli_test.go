@@ -22,19 +22,24 @@ func TestEveryFlagHasAVariableAndIsDocumented(t *testing.T) {
 		docs += string(text)
 	}
 
-	flags := map[string][]string{}
-	require.NoError(t, kong.Visit(newParser().Model, func(visited kong.Visitable, next kong.Next) error {
+	flags, set := map[string][]string{}, map[string][]string{}
+	require.NoError(t, kong.Visit(newParser(&commands{}).Model, func(visited kong.Visitable, next kong.Next) error {
 		if node, ok := visited.(*kong.Node); ok && node.Parent != nil && !node.Hidden {
 			name := commandName(node)
 			flags[name] = nil
 			for _, flag := range node.Flags {
 				flags[name] = append(flags[name], flag.Name)
-				assert.NotEmpty(t, variables(name, flag.Name))
+				set[name+" --"+flag.Name] = variables(name, flag)
 				assert.True(t, strings.Contains(docs, "--"+flag.Name), "intray %s --%s is in no page", name, flag.Name)
 			}
 		}
 		return next(nil)
 	}))
+	assert.Equal(t, []string{"INTRAY_DATABASE_URL"}, set["serve --database-url"])
+	assert.Equal(t, []string{"INTRAY_URL"}, set["edit --url"])
+	assert.Equal(t, []string{"INTRAY_EDIT_TITLE"}, set["edit --title"])
+	assert.Equal(t, []string{"INTRAY_ADD_PROJECT", "INTRAY_PROJECT"}, set["add --project"])
+	assert.Equal(t, []string{"INTRAY_ADMIN_RESTORE_REPLACE"}, set["admin restore --replace"])
 	for command, short := range shortToo {
 		assert.Subset(t, flags[command], strings.Fields(short), command)
 	}

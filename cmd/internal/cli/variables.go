@@ -42,15 +42,18 @@ const hookRules = "event title body key project agent workflow start"
 
 // variables names those that set a command's flag, the one that wins first. Most
 // name the command too, as INTRAY_EDIT_TITLE does, so that none is set by accident.
-func variables(command, flag string) []string {
+// The tag env:"-" denies a flag the short form.
+func variables(command string, flag *kong.Flag) []string {
+	long, short := variable(command+" "+flag.Name), variable(flag.Name)
 	top, _, _ := strings.Cut(command, " ")
 	switch {
-	case slices.Contains(strings.Fields(shortToo[command]), flag):
-		return []string{variable(command + " " + flag), variable(flag)}
-	case slices.Contains(machineCommands, top), slices.Contains(sharedFlags, flag):
-		return []string{variable(flag)}
+	case flag.Tag.Get("env") == "-":
+	case slices.Contains(strings.Fields(shortToo[command]), flag.Name):
+		return []string{long, short}
+	case slices.Contains(machineCommands, top), slices.Contains(sharedFlags, flag.Name):
+		return []string{short}
 	}
-	return []string{variable(command + " " + flag)}
+	return []string{long}
 }
 
 func variable(name string) string {
@@ -61,7 +64,7 @@ func variable(name string) string {
 func bindVariables(command *kong.Context) error {
 	for node := command.Selected(); node != nil && node.Parent != nil; node = node.Parent {
 		for _, flag := range node.Flags {
-			flag.Envs = variables(commandName(node), flag.Name)
+			flag.Envs = variables(commandName(node), flag)
 			flag.Tag.Envs = flag.Envs
 		}
 	}

@@ -55,11 +55,12 @@ func (f *taskFlags) file(ctx context.Context, client *api.Client, item api.NewIt
 		remark("That item was open already.")
 		return filed, nil
 	}
-	if _, err = attach(ctx, client, filed.ID, f.Attach); err == nil && release != nil {
-		filed.Item, err = patchWhole(ctx, client, filed.ID, *release)
+	id := filed.ID
+	if _, err = attach(ctx, client, id, f.Attach); err == nil && release != nil {
+		filed.Item, err = patchWhole(ctx, client, id, *release)
 	}
 	if err != nil {
-		return filed, fmt.Errorf("%w\nThe item is filed all the same: see intray ls --lane later", err)
+		return filed, fmt.Errorf("%w\nThe item is filed all the same: see intray show %s", err, id)
 	}
 	return filed, nil
 }

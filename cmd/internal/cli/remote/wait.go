@@ -53,7 +53,7 @@ func (f waitFlags) await(ctx context.Context, client *api.Client, id string, out
 func poll(ctx context.Context, look func(context.Context) (over bool, err error), outage func(error)) error {
 	for {
 		over, err := look(ctx)
-		if over || api.Final(err) {
+		if _, cantPrint := errors.AsType[*os.PathError](err); over || cantPrint || api.Final(err) {
 			return err
 		}
 		if err != nil && ctx.Err() == nil {

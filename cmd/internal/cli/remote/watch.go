@@ -29,8 +29,12 @@ func (c *watch) Run(ctx context.Context, client *api.Client) error {
 	if err != nil {
 		return err
 	}
-	if c.After == nil && !c.endless() {
-		for _, row := range page.Items {
+	for _, row := range page.Items {
+		switch {
+		case c.endless():
+		case c.After != nil:
+			c.shown[row.ID] = api.Row{}
+		default:
 			if err := c.tell(api.Change{Seq: page.Seq, Type: "listed", Item: row}); err != nil {
 				return err
 			}
