@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -11,7 +12,8 @@ import (
 	"github.com/intray/intray/server/item"
 )
 
-var stepName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,39}$`)
+// stepName is compiled on first use, since its repeat would slow the start of every command.
+var stepName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]{0,39}$`) })
 
 // step is a step with where its parts were written.
 type step struct {
@@ -60,7 +62,7 @@ func (p *parser) readSteps(node *yaml.Node) {
 		return
 	}
 	for _, e := range entries {
-		if !stepName.MatchString(e.name) {
+		if !stepName().MatchString(e.name) {
 			p.fail(e.key, "%.64q can't name a step. Use up to 40 letters, digits, dashes and underscores.", e.name)
 		}
 		s := &step{WorkflowStep: api.WorkflowStep{Name: e.name}, at: e.key, needsAt: map[string]*yaml.Node{}, ifAt: map[string]*yaml.Node{}}
