@@ -88,7 +88,7 @@ func TestCtrlCReleasesSessionsBeforeTheDatabaseStops(t *testing.T) {
 	assert.Equal(t, api.StateReleased, sessions[0].State)
 }
 
-func TestTheServerEndsWhenItsDatabaseDies(t *testing.T) {
+func TestTheServerRestartsADatabaseThatDies(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	server := m.serve("--no-worker")
@@ -99,10 +99,7 @@ func TestTheServerEndsWhenItsDatabaseDies(t *testing.T) {
 	pid, err := strconv.Atoi(strings.Fields(string(pidFile))[0])
 	require.NoError(t, err)
 	require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
-	require.ErrorContains(t, server.wait(), "exit status 1")
-	assert.Contains(t, server.printed(), "PostgreSQL ended")
-
-	m.serve("--no-worker")
+	server.expect("is running again")
 	assert.Contains(t, m.run("show", id), "Outlive the crash")
 }
 
