@@ -16,7 +16,7 @@ func (s site) addFleetPages() {
 		return v.backTo("/workers", v.srv.Fleet.SetMode(v.ctx, v.who, v.Param("id"), api.WorkerMode(v.Param("mode"))))
 	})
 	s.form(workspace+"/consents/:id", func(v visit) error {
-		consent := api.Consent{Project: v.FormValue("project"), Digest: v.FormValue("digest")}
+		consent := api.Consent{Project: v.FormValue("project"), Connector: v.FormValue("connector"), Digest: v.FormValue("digest")}
 		return v.backTo("/workers", v.srv.Fleet.SetConsent(v.ctx, v.who, v.Param("id"), consent))
 	})
 	for path, paused := range map[string]bool{"/pause": true, "/resume": false} {

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -55,6 +58,18 @@ func (k KitKind) Plural() string { return string(k) + "s" }
 type Grants struct {
 	Agents   []string `json:"agents" required:"false" maxItems:"500" doc:"Named agents."`
 	Projects []string `json:"projects,omitzero" maxItems:"1000" doc:"Only for a secret."`
+}
+
+// Grantees words who gets something, with any connectors that name it.
+func (g Grants) Grantees(connectors ...string) string {
+	names := slices.Clone(g.Agents)
+	for _, project := range g.Projects {
+		names = append(names, "the project "+project)
+	}
+	for _, connector := range connectors {
+		names = append(names, "the connector "+connector)
+	}
+	return cmp.Or(strings.Join(names, ", "), "nobody")
 }
 
 // Granted is what skills, connectors and secrets have in common.

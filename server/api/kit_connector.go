@@ -102,3 +102,19 @@ func (c Connector) Secrets() (names []string) {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Pairs reads headers or variables as people type them, and skips blank lines.
+func Pairs(lines []string, separator string) (map[string]string, error) {
+	pairs := map[string]string{}
+	for _, line := range lines {
+		name, value, found := strings.Cut(line, separator)
+		name = strings.TrimSpace(name)
+		switch _, repeated := pairs[name]; {
+		case found && !repeated:
+			pairs[name] = strings.TrimSpace(value)
+		case found || name != "":
+			return nil, Invalid("Write each header or variable once, as NAME%svalue.", separator)
+		}
+	}
+	return pairs, nil
+}

@@ -58,7 +58,8 @@ func disguises(value string) []string {
 		forms = append(forms, escapes(strings.TrimSpace(line))...)
 	}
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
-		forms = append(forms, encoding.EncodeToString([]byte(value)))
+		whole := encoding.EncodeToString([]byte(value))
+		forms = append(forms, whole, strings.TrimRight(whole, "="))
 		// Within longer data, a value starts at any of three offsets, and shares its edges with its neighbours.
 		for offset := range 3 {
 			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))

@@ -34,7 +34,7 @@ func (s *Service) SetConsent(ctx context.Context, who auth.Principal, id string,
 	action := "commands.revoke"
 	if in.Digest != "" {
 		if action = "commands.allow"; in != current {
-			return api.Conflict("There has been a change to %s since you read it. Read it again.", roster.Matter(in))
+			return api.Conflict("Somebody has changed %s since you looked. Look again.", roster.Matter(in))
 		}
 	}
 	return s.Queue.Change(ctx, who, func(ctx context.Context, b *ledger.Batch) error {

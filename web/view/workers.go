@@ -38,24 +38,36 @@ func (p Workers) unpaused() []api.Project {
 	return slices.DeleteFunc(p.activeProjects(), func(project api.Project) bool { return slices.Contains(p.Fleet.PausedProjects, project.Slug) })
 }
 
-// commanding lists the projects whose commands a worker would run.
-func (p Workers) commanding(w api.Worker) (projects []api.Project) {
-	for _, project := range p.activeProjects() {
-		if needs := roster.ProjectOf(project); w.Status.Lands && needs.Digest != "" && (roster.Worker{Worker: w}).Suits(needs) {
-			projects = append(projects, project)
-		}
-	}
-	return projects
+// proposal is something that runs on a worker only with its owner's consent.
+type proposal struct {
+	api.Consent
+	name  string
+	texts []string
 }
 
-// consentTo words whether a worker may run a project's commands, and gives the button that changes that, if one can.
-func (p Workers) consentTo(w api.Worker, project api.Project) (state, action, label string) {
-	worker, needs, path := roster.Worker{Worker: w}, roster.ProjectOf(project), "/consents/"+w.ID
+// proposals lists the projects' commands and the connectors that a worker would run.
+func (p Workers) proposals(w api.Worker) (all []proposal) {
+	for _, project := range p.activeProjects() {
+		if needs := roster.ProjectOf(project); w.Status.Lands && needs.Digest != "" && (roster.Worker{Worker: w}).Suits(needs) {
+			all = append(all, proposal{needs.Consent(), project.Slug, []string{project.Setup, project.Check, project.Preview}})
+		}
+	}
+	for _, c := range p.List.Connectors {
+		all = append(all, proposal{c.Consent(), "The connector " + c.Name, []string{c.String(), "Tools: " + strings.Join(c.Tools, " ")}})
+	}
+	return all
+}
+
+// consentTo words whether a worker has a consent, and gives the button that changes that, if one can.
+func (p Workers) consentTo(w api.Worker, to api.Consent) (state, action, label string) {
+	setTo := func(digest string) string {
+		return p.url("/consents/"+w.ID, "project", to.Project, "connector", to.Connector, "digest", digest)
+	}
 	switch {
-	case worker.Awaits(needs):
-		return "Not allowed", p.url(path, "project", project.Slug, "digest", needs.Digest), "Allow"
-	case worker.Consent(project.Slug) == needs.Digest:
-		return "Allowed", p.url(path, "project", project.Slug), "Revoke"
+	case roster.Worker{Worker: w}.Lacks(to):
+		return "Not allowed", setTo(to.Digest), "Allow"
+	case slices.Contains(w.Consents, to):
+		return "Allowed", setTo(""), "Revoke"
 	}
 	return "Allowed on the machine", "", ""
 }
