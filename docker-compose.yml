@@ -38,8 +38,7 @@ services:
     env_file: [{path: server.env, required: false}]
     ports: ["127.0.0.1:7700:7700"]
     read_only: true
-    # On disk, since backups and imports pass through it.
-    volumes: [scratch:/tmp]
+    tmpfs: [/tmp]
     networks: [default, database]
 
   worker:
@@ -60,5 +59,4 @@ networks:
 
 volumes:
   postgres:
-  scratch:
   worker:
