@@ -108,8 +108,13 @@ func TestAPersonsOwnCLIFilesAnItemAndIsObserved(t *testing.T) {
 					_, err := server.Owner.Answer(t.Context(), id, api.NewAnswer{Text: "SQLite, please"})
 					assert.NoError(t, err, r.ToolResult())
 					return modeltest.Tool("wait_for_answer", map[string]any{"id": id})(r)
-				},
-				modeltest.Say("The team chose SQLite."))
+				})
+			want := []string{"working", "working", "finished", "finished, ended"}
+			if runtime == api.RuntimeClaude { // codex exec never asks for a permission
+				model.Then(modeltest.Shell("touch store.db"))
+				want = slices.Insert(want, 2, "waiting")
+			}
+			model.Then(modeltest.Say("The team chose SQLite."))
 			install := c.install(model, t)
 			laptop := newMachine(t).with(install.Env...)
 			person := laptop.with("INTRAY_URL="+wire.URL, "INTRAY_TOKEN="+server.Owner.Token)
@@ -131,16 +136,16 @@ func TestAPersonsOwnCLIFilesAnItemAndIsObserved(t *testing.T) {
 			close(release)
 			require.NoError(t, cli.Wait(), &output)
 
-			rest := make([]api.TerminalReport, 4)
+			rest := make([]api.TerminalReport, len(want))
 			for i := range rest {
 				require.NoError(t, json.Unmarshal([]byte(wire.next()), &rest[i]))
 			}
 			slices.SortFunc(rest, func(a, b api.TerminalReport) int { return a.At.Compare(b.At) })
 			var states []string
 			for _, report := range rest {
-				states = append(states, fmt.Sprint(report.State, " ", report.Ended))
+				states = append(states, string(report.State)+map[bool]string{true: ", ended"}[report.Ended])
 			}
-			assert.Equal(t, []string{"working false", "working false", "finished false", "finished true"}, states)
+			assert.Equal(t, want, states)
 			assert.Empty(t, person.run("terminals"))
 
 			requests := model.Requests()
