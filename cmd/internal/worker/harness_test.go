@@ -22,6 +22,7 @@ import (
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/servertest"
+	"github.com/intray/intray/web"
 )
 
 // patience is how long a test waits for anything. Only a failure uses it up.
@@ -68,7 +69,7 @@ type scene struct {
 
 func newScene(t *testing.T, lease time.Duration) *scene {
 	t.Helper()
-	server := servertest.Start(t, servertest.Options{Lease: lease})
+	server := servertest.Start(t, servertest.Options{Lease: lease, Mount: web.Mount})
 	s := &scene{t: t, server: server, person: server.Owner, link: newLink(t, server.URL), notes: t.TempDir()}
 	s.config = worker.Config{
 		URL: s.link.URL, Token: server.Worker().Token, DataDir: t.TempDir(), AllowLocalRepos: true, LookEvery: time.Second / 2,

@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"log"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/auth"
 	"github.com/intray/intray/cmd/internal/modeltest"
 	"github.com/intray/intray/server/api"
 )
@@ -55,6 +58,23 @@ func (s *scene) connect(connector api.Connector) {
 	_, err := s.person.PutConnector(s.t.Context(), api.NewConnector{Connector: connector, Grants: painter})
 	require.NoError(s.t, err)
 	s.config.AllowCommands = append(s.config.AllowCommands, connector.String())
+}
+
+// page gives one of the workspace's, as its owner sees it.
+func (s *scene) page(path string) string {
+	me, err := s.person.Me(s.t.Context())
+	require.NoError(s.t, err)
+	browser, err := auth.IssueBrowser(s.t.Context(), s.server.Pool, me.Person, "test")
+	require.NoError(s.t, err)
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.server.URL+"/w/"+s.person.Workspace+path, nil)
+	require.NoError(s.t, err)
+	request.AddCookie(&http.Cookie{Name: auth.CookieName, Value: browser.Secret})
+	reply, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	require.NoError(s.t, err)
+	return string(body)
 }
 
 // assertNowhere looks through every table, and the worker's files apart from the agent's own.
@@ -122,6 +142,9 @@ func TestAgentUsesItsKitAndLeaksNoSecret(t *testing.T) {
 			assert.Contains(t, s.get(task).Result, "The key is [secret:SHED_KEY].")
 			s.awaitLog(session.ID, "The connector broken didn't start, so the agent goes on without it: its command ended (exit status 3). No licence")
 			s.awaitLog(session.ID, "The key is [secret:SHED_KEY].")
+			pages := s.page("/items/"+task) + s.page("/sessions/"+session.ID+"/log")
+			assert.Contains(t, pages, "[secret:SHED_KEY]")
+			assert.NotContains(t, pages, shedKey)
 			files, err := s.person.Files(t.Context(), task)
 			require.NoError(t, err)
 			assert.Len(t, files, 1)
@@ -172,6 +195,9 @@ esac`)
 	require.Error(t, err)
 	assert.Equal(t, "Clean.", turn(4, "painter"))
 
+	diff, err := s.person.Diff(t.Context(), task, api.DiffQuery{Path: "old.conf"})
+	require.NoError(t, err)
+	assert.Contains(t, diff.Files[0].Patch, "-key=[secret:SHED_KEY]")
 	var bundle bytes.Buffer
 	require.NoError(t, s.person.DownloadCheckpoint(t.Context(), task, &bundle))
 	write(t, filepath.Join(s.notes, "bundle"), bundle.String())
