@@ -47,9 +47,11 @@ func TestGatewayOffersOnlyWhatIsListedAndExplainsFailures(t *testing.T) {
 
 	offered := gate.Connect([]api.Connector{
 		{Name: "store", URL: store.URL, Private: true, Headers: map[string]string{"X-Key": " for you"}, Tools: []string{"count", "buy", "fly"}},
-		{Name: "plain", URL: store.URL}, {Name: "local", URL: strings.Replace(store.URL, "http", "https", 1)},
+		{Name: "plain", URL: store.URL},
+		{Name: "local", URL: strings.Replace(store.URL, "http", "https", 1)},
 		{Name: "moved", URL: store.URL + "/moved", Private: true},
-		{Name: "missing", Command: []string{"no-such-program"}}, {Name: "gone", Command: []string{"/no/such/program"}},
+		{Name: "missing", Command: []string{"no-such-program"}},
+		{Name: "gone", Command: []string{"/no/such/program"}},
 		{Name: "chatty", Command: []string{"sh", "-c", "echo Welcome; sleep 600"}},
 	})
 
