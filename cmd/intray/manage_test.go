@@ -100,8 +100,8 @@ func TestAWorkspaceIsManagedFromATerminal(t *testing.T) {
 	assert.Len(t, worker().Consents, 1)
 	m.run("fleet", "pause", "two")
 	m.run("fleet", "cap", "day", "--cost", "5")
-	m.run("fleet", "cap", "day", "--sessions", "9")
-	assert.Equal(t, "paused    two\ntask cap  none\nday cap   9 sessions, $5.00", m.run("fleet"))
+	m.run("fleet", "cap", "day", "--sessions", "9", "--minutes", "0", "--tokens", "0")
+	assert.Regexp(t, `^paused +two\ntask cap .+\nday cap +9 sessions, \$5\.00$`, m.run("fleet"))
 	assert.Regexp(t, `^\S+  -  1  `, m.run("fleet", "usage"))
 
 	invitation := runJSON[api.Invitation](m.with("INTRAY_ROLE=owner"), "invitation", "add", "guest@example.com")

@@ -26,8 +26,9 @@ func TestRunPrintsTheResultOrSaysWhyNot(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.serve("--slots", "4",
-		"--command", "review="+m.script(`grep -o 'piped line'; printf '\033[2Jread\n' >&2; printf '\033]0;x\a'`),
+		"--command", "review="+m.script(`grep -o 'piped line'; printf '\342\200\256read\n' >&2; printf '\033]0;x\a'`),
 		"--command", "ask="+m.script(`grep -q 'Two spa''ces' && echo Indented. || intray add --kind question --body "" --option Tabs --option "Two spaces" "How?" >&2`),
+		"--command", "unsure="+m.script(`intray add --kind question --body "" "Go on?" >&2`),
 		"--command", "slow="+m.script("echo begun >&2; sleep 600"))
 	m.run("agent", "add", "reviewer", "--runtime", "review")
 
@@ -36,7 +37,7 @@ func TestRunPrintsTheResultOrSaysWhyNot(t *testing.T) {
 	assert.Equal(t, "piped line\n�]0;x�", stdout)
 	assert.Empty(t, stderr, "progress is for terminals")
 	reviewed := runJSON[api.Page](m, "ls").Items[0].ID
-	assert.Contains(t, m.run("logs", reviewed), "�[2Jread")
+	assert.Contains(t, m.run("logs", reviewed), "�read")
 	m.run("close", reviewed)
 	assert.Equal(t, stdout, m.run("wait", reviewed), "closing a finished task doesn't fail it")
 
@@ -64,7 +65,7 @@ func TestRunPrintsTheResultOrSaysWhyNot(t *testing.T) {
 	m.run("close", slow)
 	assert.Contains(t, m.refuse("wait", slow), "before it was finished")
 
-	interrupted := m.start("run", "-", "Indent", "--runtime", "ask")
+	interrupted := m.start("run", "-", "Linger", "--runtime", "unsure")
 	interrupted.expect(`intray answer`)
 	require.NoError(t, interrupted.cmd.Process.Signal(syscall.SIGINT))
 	assert.Equal(t, 130, exitCode(t, interrupted.wait()))
