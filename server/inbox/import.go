@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/inboxdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
@@ -89,10 +90,12 @@ func (l *importList) add(task api.ImportTask, start api.Start) error {
 }
 
 func (l *importList) prepare(ctx context.Context, b *ledger.Batch) error {
+	var keys []string
 	for _, row := range l.rows {
 		if b.Items[row.id] != nil {
 			continue
 		}
+		keys, row.Key = append(keys, row.Key), "" // one query serves them all
 		filing, err := Filing(l.actor, item.Origin{}, row.NewItem)
 		if err == nil {
 			err = filing.Prepare(ctx, b)
@@ -101,7 +104,9 @@ func (l *importList) prepare(ctx context.Context, b *ledger.Batch) error {
 			return atLine(row.line, err)
 		}
 	}
-	return nil
+	keyed, err := inboxdb.New(b.DB).ItemListKeyed(ctx, b.WorkspaceID, keys)
+	b.Want(keyed...)
+	return err
 }
 
 func (l *importList) decide(b *ledger.Batch) (api.Imported, error) {
@@ -133,9 +138,17 @@ func (l *importList) decide(b *ledger.Batch) (api.Imported, error) {
 }
 
 // file has the row's id be the next that the board draws, which is the new item's.
+// The rules see only its parent, or they would search the whole list for a repeat of each row.
 func (l *importList) file(b *ledger.Batch, row importRow) error {
-	usual := b.NewID
-	defer func() { b.NewID = usual }()
+	usual, all := b.NewID, b.Items
+	defer func() {
+		maps.Copy(all, b.Items)
+		b.NewID, b.Items = usual, all
+	}()
+	b.Items = map[string]*item.Item{}
+	if row.Parent != "" {
+		b.Items[row.Parent] = all[row.Parent]
+	}
 	b.NewID = func() string {
 		b.NewID = usual
 		return row.id

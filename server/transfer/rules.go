@@ -26,6 +26,9 @@ var left = map[string]string{
 	"deliveries":     "they belong to channels",
 	"delivery_items": "they belong to channels",
 
+	"search_words": "its words are marked with the old workspace, and it is filled again from the ledger",
+	"search_heads": "likewise",
+
 	"hook_deliveries": "they were signed for a hook's old address",
 	"hook_receipts":   "likewise",
 }

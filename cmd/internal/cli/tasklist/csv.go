@@ -84,6 +84,7 @@ func readCSV(found *entries, text string) error {
 		case line == head.line:
 			names = columnNames(cells)
 		case line < head.line || slices.Equal(columnNames(cells), names): // a header may come again on each page
+		case join("", cells...) == "```": // the end of a block that was pasted from a chat
 		case len(cells) > len(names) && join("", cells[len(names):]...) != "":
 			return fmt.Errorf("line %d has %d cells, and the header has %d: put quotes around a cell that holds a %q", line, len(cells), len(names), head.separator)
 		case join("", cells...) != "":

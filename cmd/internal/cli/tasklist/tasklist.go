@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/intray/intray/db/archive"
 	"github.com/intray/intray/server/api"
@@ -89,7 +90,8 @@ func decode(content []byte) (string, error) {
 			return "", fmt.Errorf("line %d is not UTF-8, and may be Windows-1252: %s", n, advice)
 		}
 	}
-	return strings.TrimSuffix(text, "\x1a"), nil // the end of a file, to DOS
+	// DOS marks the end of a file. An accent has two spellings, which must not make two tasks.
+	return norm.NFC.String(strings.TrimSuffix(text, "\x1a")), nil
 }
 
 func guess(name, text string) Format {

@@ -51,6 +51,7 @@ func TestEveryWayThatExcelSaves(t *testing.T) {
 		"\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		strings.ReplaceAll(plain, ",", ";") + ";;\n",
 		"sep=^\n" + strings.ReplaceAll(plain, ",", "^"),
+		"```csv\n" + strings.Replace(plain, "é", "e\u0301", 1) + "```\n",
 		"Summary,,\n,,\n" + plain,
 		`{"title": "Café menu", "body": "Say \"hello\"\nand go", "priority": "high", "project": null}`,
 	} {
