@@ -191,11 +191,11 @@ func TestAStoppingServerEndsStreamsAndFinishesWrites(t *testing.T) {
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got100Continue: func() {
 		assert.NoError(t, server.cmd.Process.Signal(syscall.SIGTERM))
 	}})
-	go func() {
-		_, _ = io.Copy(io.Discard, stream.Body)
+	go func(events io.Reader) {
+		_, _ = io.Copy(io.Discard, events)
 		_, err := io.WriteString(rest, `{"title": "Under way"}`)
 		rest.CloseWithError(err)
-	}()
+	}(stream.Body)
 	reply, err := send(ctx, http.MethodPost, "items", body)
 	require.NoError(t, err)
 	defer reply.Body.Close()
