@@ -77,7 +77,7 @@ func (c *Login) Run(ctx context.Context) error {
 		return err
 	}
 	if old := logins.Find(server, me.Workspace); old.Token != "" {
-		if err := revoke(ctx, old); err != nil {
+		if err := Revoke(ctx, old); err != nil {
 			remark("intray: of the login before this one, %s", err)
 		}
 	}
@@ -128,12 +128,13 @@ func (c *Logout) Run(ctx context.Context) error {
 		return c.done(err)
 	}
 	for _, login := range logins.All() {
-		err = errors.Join(err, revoke(ctx, login))
+		err = errors.Join(err, Revoke(ctx, login))
 	}
 	return c.done(errors.Join(err, datadir.ForgetLogins(dir)))
 }
 
-func revoke(ctx context.Context, login datadir.Login) error {
+// Revoke ends a token that this machine is about to forget.
+func Revoke(ctx context.Context, login datadir.Login) error {
 	client := api.Client{URL: login.URL, Workspace: login.Workspace, Token: login.Token}
 	if err := client.RevokeToken(ctx, login.TokenID); err != nil && api.StatusOf(err) != http.StatusUnauthorized {
 		return fmt.Errorf("the token is forgotten here but may still work; revoke it at %s/w/%s/tokens: %w", login.URL, login.Workspace, err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/intray/intray/cmd/internal/cli/datadir"
 	"github.com/intray/intray/server/api"
 )
 
@@ -24,6 +23,3 @@ func (c *Terminals) Run(ctx context.Context, client *api.Client) error {
 		}
 	})
 }
-
-// Revoke ends a token that this machine is about to forget.
-func Revoke(ctx context.Context, login datadir.Login) error { return revoke(ctx, login) }
