@@ -154,12 +154,14 @@ func (v visit) connector() (c api.Connector, err error) {
 		c.Headers, err = api.Pairs(lines("headers"), ":")
 		return c, err
 	}
-	expands := false
+	const expanded = "\x00" // marks where a variable stood
 	c.Command, err = shell.Fields(v.FormValue("command"), func(variable string) string {
-		expands = expands || variable != "IFS"
-		return ""
+		if variable == "IFS" {
+			return ""
+		}
+		return expanded
 	})
-	if err != nil || expands {
+	if err != nil || strings.Contains(c.CommandLine(), expanded) {
 		return c, api.Invalid("No shell reads the command, so it is only words and closed quotes. For $, ~ or a pipe, write sh -c '…'.")
 	}
 	c.Env, err = api.Pairs(lines("env"), "=")

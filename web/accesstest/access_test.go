@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
@@ -105,7 +106,7 @@ func (r row) expect(c credential) []int {
 
 func TestEveryCallAgainstEveryCredentialAtHomeAndAbroad(t *testing.T) {
 	t.Parallel()
-	s := servertest.Start(t, servertest.Options{Mount: web.Mount})
+	s := servertest.Start(t, servertest.Options{Mount: web.Mount, Lease: time.Hour})
 	home, abroad := newTenant(t, s), newTenant(t, s)
 	for _, r := range readRows(t) {
 		for i := range home.credentials {
