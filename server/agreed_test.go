@@ -17,9 +17,9 @@ func (w world) briefOf(worker *api.Client) string {
 	return claim.Brief
 }
 
-func (w world) runSchedule(name string) {
+func (w world) runNightly() {
 	w.t.Helper()
-	_, err := w.Owner.RunSchedule(w.t.Context(), name)
+	_, err := w.Owner.RunSchedule(w.t.Context(), "nightly")
 	require.NoError(w.t, err)
 }
 
@@ -37,7 +37,7 @@ func TestATeammatesEditToAnAgentWaitsForTheMachineOwnersYes(t *testing.T) {
 	edit(api.AgentPatch{Instructions: new("Second wording."), Runtime: new("deploy")})
 	assert.Empty(t, w.notices(), "nobody is asked until their work meets the change")
 	assert.Contains(t, w.briefOf(worker), "First wording.")
-	w.runSchedule("nightly")
+	w.runNightly()
 	assert.Contains(t, w.briefOf(worker), "First wording.", "on the earlier runtime, too")
 
 	stale := w.notice("change to the agent tidy")
@@ -50,7 +50,7 @@ func TestATeammatesEditToAnAgentWaitsForTheMachineOwnersYes(t *testing.T) {
 
 	w.pick(w.Owner, row, 1)
 	assert.Empty(t, w.notices())
-	w.runSchedule("nightly")
+	w.runNightly()
 	assert.Contains(t, w.briefOf(worker), "Third wording.")
 
 	w.file(w.Owner, api.NewItem{Title: "Queued before the agent was replaced", Agent: "tidy"})
@@ -75,16 +75,16 @@ func TestATeammatesEditToAWorkflowWaitsForTheMachineOwnersYes(t *testing.T) {
 	_, err = mate.PatchWorkflow(t.Context(), "audit", "steps: {look: {prompt: Second wording.}}")
 	require.NoError(t, err)
 
-	w.runSchedule("nightly")
+	w.runNightly()
 	assert.Contains(t, w.briefOf(worker), "First wording.")
 	w.pick(w.Owner, w.notice("change to the workflow audit"), 2)
 	assert.Empty(t, w.notices(), "a no is not asked again")
-	w.runSchedule("nightly")
+	w.runNightly()
 	assert.Contains(t, w.briefOf(worker), "First wording.")
 
 	_, err = w.Owner.StartRun(t.Context(), "audit", api.NewRun{})
 	require.NoError(t, err)
 	assert.Contains(t, w.briefOf(worker), "Second wording.")
-	w.runSchedule("nightly")
+	w.runNightly()
 	assert.Contains(t, w.briefOf(worker), "Second wording.", "running it by hand was a yes")
 }
