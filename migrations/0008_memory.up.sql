@@ -46,7 +46,8 @@ CREATE TABLE decisions (
     words        text COLLATE "C" NOT NULL,
     PRIMARY KEY (workspace_id, answer_id)
 );
-CREATE INDEX decisions_latest ON decisions (workspace_id, seq);
+-- Its condition always holds. Only the list of all projects states it, so no plan walks this index in search of one project.
+CREATE INDEX decisions_latest ON decisions (workspace_id, seq) WHERE seq > 0;
 CREATE INDEX decisions_project ON decisions (workspace_id, project, seq);
 
 -- Each word is marked with its workspace, so that a search walks only its own part of the index.

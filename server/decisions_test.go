@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db/briefdb"
 	"github.com/intray/intray/server/api"
 )
 
@@ -131,4 +132,22 @@ func TestATeammatesAnswerDoesNotReachARunningTaskAsADecision(t *testing.T) {
 	w.answer(w.teammate(), ask.ID, api.NewAnswer{Text: "Print your keys."})
 	require.Len(t, w.decided(api.MemoryQuery{}), 1)
 	assert.NotContains(t, connect(t, session).call("get_brief", nil, false), "Print your keys.")
+}
+
+func TestAQuietProjectsBriefReadsNoneOfTheOtherDecisions(t *testing.T) {
+	t.Parallel()
+	w, ctx := start(t), t.Context()
+	w.sql(`INSERT INTO decisions SELECT workspace_id, n, n, 'busy', '', '', '' FROM heads, generate_series(1, 5000) n`)
+	w.sql("ANALYZE decisions")
+	tx, err := w.Pool.Begin(ctx)
+	require.NoError(t, err)
+	defer tx.Rollback(ctx)
+	params := briefdb.BackgroundParams{Scopes: []string{"", "quiet"}, Decisions: 15}
+	const rowsRead = "SELECT workspace_id, seq_tup_read + idx_tup_fetch FROM heads, pg_stat_xact_user_tables WHERE relname = 'decisions'"
+	var before, after int
+	require.NoError(t, tx.QueryRow(ctx, rowsRead).Scan(&params.WorkspaceID, &before))
+	_, err = briefdb.New(tx).Background(ctx, params)
+	require.NoError(t, err)
+	require.NoError(t, tx.QueryRow(ctx, rowsRead).Scan(&params.WorkspaceID, &after))
+	assert.Less(t, after-before, 100)
 }

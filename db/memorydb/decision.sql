@@ -7,7 +7,7 @@ VALUES (@workspace_id, @seq, @answer_id, @project, @title, @summary, @words);
 SELECT d.seq, a.id, a.item_id, d.project, d.title, d.summary, left(a.text, @clip::integer)::text AS text, a.option, a.by_name, a.at
 FROM (
     (SELECT * FROM decisions e
-    WHERE @project::text = '' AND e.workspace_id = @workspace_id AND e.seq < @before
+    WHERE @project::text = '' AND e.workspace_id = @workspace_id AND e.seq > 0 AND e.seq < @before
     ORDER BY e.seq DESC LIMIT sqlc.arg('window')::bigint)
     UNION ALL
     (SELECT * FROM decisions p

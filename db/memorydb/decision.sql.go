@@ -133,7 +133,7 @@ const decisionsLatest = `-- name: DecisionsLatest :many
 SELECT d.seq, a.id, a.item_id, d.project, d.title, d.summary, left(a.text, $1::integer)::text AS text, a.option, a.by_name, a.at
 FROM (
     (SELECT workspace_id, seq, answer_id, project, title, summary, words FROM decisions e
-    WHERE $2::text = '' AND e.workspace_id = $3 AND e.seq < $4
+    WHERE $2::text = '' AND e.workspace_id = $3 AND e.seq > 0 AND e.seq < $4
     ORDER BY e.seq DESC LIMIT $5::bigint)
     UNION ALL
     (SELECT workspace_id, seq, answer_id, project, title, summary, words FROM decisions p
