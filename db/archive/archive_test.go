@@ -79,7 +79,7 @@ func TestDamageAnywhereIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(verify(packed), verify(text)))
 
-	for n := range len(packed) {
+	for n := range packed {
 		require.Error(t, verify(packed[:n]), "cut at %d", n)
 	}
 	for n := range len(text) - len(`{"sha256":""}`) - 64 {

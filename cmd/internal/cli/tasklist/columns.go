@@ -50,7 +50,7 @@ var priorities = map[api.Priority][]string{
 }
 
 var (
-	finishedStatuses = []string{"done", "closed", "resolved", "complete", "completed", "finished", "canceled", "cancelled", "duplicate", "won't do", "won't fix"} //nolint:misspell // both are in use
+	finishedStatuses = []string{"done", "closed", "resolved", "complete", "completed", "finished", "canceled", "cancelled", "duplicate", "won't do", "won't fix"}
 	notFinished      = []string{"", "unresolved", "no", "n", "false", "0", "0%", "-", "n/a", "na", "null", "none", "☐"}
 )
 

@@ -45,7 +45,7 @@ func scan(text string) (lines []textLine) {
 	var closing string // the fence that ends the code that we are in
 	for raw := range strings.Lines(text) {
 		l := textLine{n: len(lines) + 1, text: strings.TrimSpace(raw), code: closing != ""}
-		indent := raw[:strings.Index(raw, l.text)]
+		indent, _, _ := strings.Cut(raw, l.text)
 		l.indent = len([]rune(indent)) + 3*strings.Count(indent, "\t")
 		switch title := heading.FindStringSubmatch(l.text); {
 		case l.code:
