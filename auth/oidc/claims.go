@@ -98,10 +98,10 @@ func (p *Provider) vouches(said claims) bool {
 	if p.Issuer == googleIssuer && said.text("hd") == "" && !strings.HasSuffix(said.text("email"), "@gmail.com") {
 		return false
 	}
-	// Entra sends the second claim in place of the first.
+	// Entra sends the second claim in place of the first, and sometimes as "1".
 	for _, name := range []string{"email_verified", "xms_edov"} {
 		if verdict := said[name]; verdict != nil {
-			return verdict == true || verdict == "true"
+			return verdict == true || verdict == "true" || verdict == "1"
 		}
 	}
 	return p.TrustEmail
