@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdh"
 	"encoding/base64"
@@ -23,7 +24,9 @@ import (
 const (
 	pushTTL     = 24 * 60 * 60 // seconds that a push service keeps a message for a browser that is away
 	pushAuthLen = 16
-	// A push holds under 4,000 bytes, and JSON may spend six on one.
+	// Every push is padded to this size. The standard allows 4,096 bytes, but Mozilla relays under 3,070 to Firefox on Android.
+	pushSize = 2800
+	// JSON may spend two bytes on each of these.
 	maxPushTitle, maxPushBody = 200, 350
 )
 
@@ -80,9 +83,12 @@ func (s *Service) sendPush(ctx context.Context, c channel, m message) error {
 		lines = append(lines, auth.Tidy(it.Title))
 	}
 	if len(m.rows) == 1 {
-		lines[0] = m.rows[0].Summary
+		lines[0] = auth.Tidy(m.rows[0].Summary)
 	}
-	payload, err := json.Marshal(map[string]string{
+	var payload bytes.Buffer
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(map[string]string{
 		"title": api.Clip(m.headline(), maxPushTitle), "body": api.Clip(strings.Join(lines, "\n"), maxPushBody), "url": m.url(), "tag": m.id,
 	})
 	if err != nil {
@@ -92,9 +98,9 @@ func (s *Service) sendPush(ctx context.Context, c channel, m message) error {
 	if !strings.HasPrefix(contact, "https:") {
 		contact = c.Email
 	}
-	response, err := webpush.SendNotificationWithContext(ctx, payload,
+	response, err := webpush.SendNotificationWithContext(ctx, payload.Bytes(),
 		&webpush.Subscription{Endpoint: hidden.URL, Keys: webpush.Keys{P256dh: hidden.Keys.P256dh, Auth: hidden.Keys.Auth}},
-		&webpush.Options{HTTPClient: s.http, Subscriber: contact, TTL: pushTTL, VAPIDPublicKey: key.Public, VAPIDPrivateKey: private})
+		&webpush.Options{HTTPClient: s.http, Subscriber: contact, TTL: pushTTL, RecordSize: pushSize, VAPIDPublicKey: key.Public, VAPIDPrivateKey: private})
 	if err != nil {
 		return err
 	}

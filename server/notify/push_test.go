@@ -35,7 +35,7 @@ type subscriber struct {
 // decrypt reads a message as RFC 8291 says.
 func (b subscriber) decrypt(t *testing.T, c call) (shown map[string]string) {
 	require.Equal(t, "aes128gcm", c.Header.Get("Content-Encoding"))
-	require.LessOrEqual(t, len(c.body), 4096)
+	require.LessOrEqual(t, len(c.body), 3000, "Mozilla refuses much more for Firefox on Android")
 	salt, sender, sealed := c.body[:16], c.body[21:86], c.body[86:]
 	shared := must(b.key.ECDH(must(ecdh.P256().NewPublicKey(sender))))
 	material := must(hkdf.Key(sha256.New, shared, b.auth, "WebPush: info\x00"+string(b.key.PublicKey().Bytes())+string(sender), 32))
