@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
@@ -111,7 +112,8 @@ func (c *conversation) hearMessage(e event) {
 		part.log(c.job)
 	}
 	c.meter.count(e.Parent, e.Message.ID, e.Message.Usage)
-	if e.Parent == "" && (e.Error == "authentication_failed" || e.Error == "billing_error") {
+	ofAccount := []string{"authentication_failed", "billing_error", "oauth_org_not_allowed", "account_on_hold", "verification_required"}
+	if e.Parent == "" && slices.Contains(ofAccount, e.Error) {
 		c.failure.Reason = agent.SignedOut
 	}
 }
