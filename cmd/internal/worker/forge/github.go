@@ -45,17 +45,18 @@ func (g gitHub) Put(ctx context.Context, number int, draft Draft) (api.PullReque
 
 func (g gitHub) Merge(ctx context.Context, number int, commit string) error {
 	repo, err := g.look(ctx, number)
-	if err != nil {
+	pull := repo.PullRequest
+	if err != nil || pull.IsInMergeQueue && pull.HeadRefOid == commit {
 		return err
 	}
-	input := object{"pullRequestId": repo.PullRequest.ID, "expectedHeadOid": commit, "mergeMethod": "REBASE"}
+	input := object{"pullRequestId": pull.ID, "expectedHeadOid": commit, "mergeMethod": "REBASE"}
 	if repo.MergeCommitAllowed {
 		input["mergeMethod"] = "MERGE"
 	} else if repo.SquashMergeAllowed {
 		input["mergeMethod"] = "SQUASH"
 	}
-	// GitHub refuses auto-merge when no rule is left to wait for.
-	if slices.Contains([]string{"CLEAN", "HAS_HOOKS", "UNSTABLE"}, repo.PullRequest.MergeStateStatus) {
+	// GitHub refuses auto-merge when no rule is left to wait for, unless it leads into a merge queue.
+	if !pull.IsMergeQueueEnabled && slices.Contains([]string{"CLEAN", "HAS_HOOKS", "UNSTABLE"}, pull.MergeStateStatus) {
 		return g.mutate(ctx, "mergePullRequest", input)
 	}
 	return g.mutate(ctx, "enablePullRequestAutoMerge", input)
@@ -65,6 +66,9 @@ func (g gitHub) Hold(ctx context.Context, number int) error {
 	repo, err := g.look(ctx, number)
 	if err != nil {
 		return err
+	}
+	if repo.PullRequest.IsInMergeQueue {
+		return g.mutate(ctx, "dequeuePullRequest", object{"id": repo.PullRequest.ID})
 	}
 	return g.mutate(ctx, "disablePullRequestAutoMerge", object{"pullRequestId": repo.PullRequest.ID})
 }
@@ -79,7 +83,7 @@ func (g gitHub) Read(ctx context.Context, number int) (api.PullReport, error) {
 	pull := repo.PullRequest
 	state := api.PullReport{
 		Number: number, State: api.PullState(strings.ToLower(pull.State)), Head: pull.HeadRefOid,
-		Landed: pull.MergeCommit.Oid, Conflict: pull.Mergeable == "CONFLICTING", AutoMerge: pull.AutoMergeRequest != nil,
+		Landed: pull.MergeCommit.Oid, Conflict: pull.Mergeable == "CONFLICTING", AutoMerge: pull.AutoMergeRequest != nil || pull.IsInMergeQueue,
 	}
 	for _, head := range pull.Commits.Nodes {
 		for _, check := range head.Commit.StatusCheckRollup.Contexts.Nodes {

@@ -13,6 +13,7 @@ const gitHubQuery = `query($owner: String!, $name: String!, $number: Int!) {
     mergeCommitAllowed squashMergeAllowed
     pullRequest(number: $number) {
       id state headRefOid mergeable mergeStateStatus mergeCommit { oid } autoMergeRequest { enabledAt }
+      isMergeQueueEnabled isInMergeQueue
       commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100) { nodes {
         ... on CheckRun { name conclusion detailsUrl summary }
         ... on StatusContext { context state targetUrl }
@@ -31,6 +32,7 @@ type gitHubRepo struct {
 
 	PullRequest struct {
 		ID, State, HeadRefOid, Mergeable, MergeStateStatus string
+		IsMergeQueueEnabled, IsInMergeQueue                bool
 
 		MergeCommit      struct{ Oid string }
 		AutoMergeRequest *struct{}

@@ -32,8 +32,8 @@ type mergeRequest struct {
 	Conflicts  bool   `json:"has_conflicts"`
 	Merging    bool   `json:"merge_when_pipeline_succeeds"`
 	Pipeline   struct {
-		Status, SHA string
-		URL         string `json:"web_url"`
+		Status, SHA, Ref string
+		URL              string `json:"web_url"`
 	} `json:"head_pipeline"`
 }
 
@@ -86,11 +86,31 @@ func (g gitLab) Read(ctx context.Context, number int) (api.PullReport, error) {
 	default:
 		state.AutoMerge = request.Merging
 	}
-	if pipeline := request.Pipeline; pipeline.Status == "failed" && pipeline.SHA == request.SHA {
-		state.Failed = []api.FailedCheck{{Name: "pipeline", Output: pipeline.URL}}
+	failed, err := g.failed(ctx, request)
+	if err != nil {
+		return state, err
 	}
-	err := g.readNotes(ctx, &state)
+	if failed {
+		state.Failed = []api.FailedCheck{{Name: "pipeline", Output: request.Pipeline.URL}}
+	}
+	err = g.readNotes(ctx, &state)
 	return state, err
+}
+
+// failed reports whether the head's pipeline has. A merged results pipeline runs on a commit that has the head as a parent.
+func (g gitLab) failed(ctx context.Context, request mergeRequest) (bool, error) {
+	pipeline := request.Pipeline
+	if pipeline.Status != "failed" {
+		return false, nil
+	}
+	if pipeline.Ref != fmt.Sprintf("refs/merge-requests/%d/merge", request.IID) {
+		return pipeline.SHA == request.SHA, nil
+	}
+	var result struct {
+		Parents []string `json:"parent_ids"`
+	}
+	err := g.call(ctx, http.MethodGet, g.at("repository/commits/%s", url.PathEscape(pipeline.SHA)), nil, &result)
+	return slices.Contains(result.Parents, request.SHA), err
 }
 
 func (g gitLab) readNotes(ctx context.Context, state *api.PullReport) error {
