@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -22,6 +23,7 @@ type Model struct {
 	mu       sync.Mutex
 	script   []Step
 	requests []Request
+	general  atomic.Pointer[Reply]
 }
 
 // Step answers one request. It may block, and should then also watch the
@@ -37,6 +39,7 @@ func New(t testing.TB, script ...Step) *Model {
 	routes.HandleFunc("POST /v1/messages", model.speak(anthropic{}))
 	routes.HandleFunc("POST /v1/responses", model.speak(openai{}))
 	routes.HandleFunc("POST /v1beta/models/{call}", model.speak(google{}))
+	routes.HandleFunc("GET /api/codex/usage", model.usage)
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()

@@ -85,6 +85,9 @@ func (openai) write(w http.ResponseWriter, r Reply, id string) {
 			w.Header().Set("X-Codex-Primary-"+name, fmt.Sprint(value))
 		}
 	}
+	if r.second {
+		w.Header().Set("X-Codex-Other-Primary-Used-Percent", "1")
+	}
 	if r.status != 0 {
 		writeError(w, r.status, details)
 		return

@@ -16,6 +16,7 @@ type Reply struct {
 	kind      string    // of error
 	used      float64   // the share of a subscription's quota
 	resets    time.Time // zero if there is no word of the quota
+	second    bool      // the account has a second quota
 }
 
 // Say ends the turn with text.

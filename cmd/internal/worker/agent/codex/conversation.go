@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/agent/rpc"
@@ -27,7 +28,10 @@ type conversation struct {
 
 	totals map[string]int64 // tokens, by thread: subagents have their own
 	usage  api.Usage
-	quota  agent.Quota
+
+	quota       agent.Quota
+	quotaHidden bool
+	quotaAsked  time.Time
 }
 
 type turn struct {
@@ -41,7 +45,7 @@ type notice struct {
 	Turn                     turn
 	Item                     item
 	TokenUsage               struct{ Total, Last tokens }
-	RateLimits               struct{ Primary, Secondary *window }
+	RateLimits               rateLimits
 	Error                    turnError
 	WillRetry                bool
 }
@@ -65,7 +69,9 @@ func (c *conversation) takeTurn(prompt, denial string) error {
 	c.ended = nil
 	err := c.peer.Call("turn/start", c.input(prompt, denial), nil)
 	for err == nil && c.ended == nil {
-		_, err = c.peer.Step()
+		if _, err = c.peer.Step(); err == nil {
+			err = c.askQuota()
+		}
 	}
 	switch {
 	case err != nil:
@@ -119,7 +125,7 @@ func (c *conversation) hear(message rpc.Message) {
 	case "thread/tokenUsage/updated":
 		c.count(n)
 	case "account/rateLimits/updated":
-		c.hearQuota(n.RateLimits.Primary, n.RateLimits.Secondary)
+		c.hearQuota(n.RateLimits)
 	case "error":
 		if n.WillRetry {
 			c.job.Log(fmt.Sprintf("The model didn't answer (%s); Codex is trying again.", n.Error.Message))

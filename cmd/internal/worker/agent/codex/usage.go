@@ -2,8 +2,11 @@ package codex
 
 import (
 	"encoding/json"
+	"errors"
+	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
+	"github.com/intray/intray/cmd/internal/worker/agent/rpc"
 )
 
 type tokens struct{ InputTokens, CachedInputTokens, OutputTokens int64 }
@@ -33,10 +36,20 @@ type window struct {
 	ResetsAt    int64
 }
 
-// hearQuota keeps the fullest window or, of two that are full, the later to reset.
-func (c *conversation) hearQuota(windows ...*window) {
+// rateLimits is one of an account's quotas: the general one, or one that a model has to itself.
+type rateLimits struct {
+	LimitID            string
+	Primary, Secondary *window
+}
+
+// hearQuota keeps the general quota's fullest window or, of two that are full, the later to reset.
+func (c *conversation) hearQuota(limits rateLimits) {
+	if limits.LimitID != "" && limits.LimitID != "codex" {
+		c.quotaHidden = true
+		return
+	}
 	var fullest *window
-	for _, w := range windows {
+	for _, w := range []*window{limits.Primary, limits.Secondary} {
 		if w != nil && (fullest == nil || w.UsedPercent >= fullest.UsedPercent) {
 			fullest = w
 		}
@@ -45,6 +58,21 @@ func (c *conversation) hearQuota(windows ...*window) {
 		c.quota = agent.Quota{Used: min(fullest.UsedPercent/100, 1), Resets: agent.Instant(fullest.ResetsAt)}
 		c.job.Quota(c.quota)
 	}
+}
+
+// askQuota asks now and then for the general quota while another hides it, since Codex announces only one for each reply.
+func (c *conversation) askQuota() error {
+	if !c.quotaHidden || time.Since(c.quotaAsked) < time.Minute {
+		return nil
+	}
+	c.quotaHidden, c.quotaAsked = false, time.Now()
+	var reply struct{ RateLimits rateLimits }
+	err := c.peer.Call("account/rateLimits/read", nil, &reply)
+	if _, refused := errors.AsType[*rpc.Error](err); refused {
+		return nil // the work matters more than the figure
+	}
+	c.hearQuota(reply.RateLimits)
+	return err
 }
 
 // turnError is why a turn failed.
