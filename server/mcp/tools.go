@@ -12,6 +12,13 @@ import (
 	"github.com/intray/intray/server/item"
 )
 
+// What a tool does. Clients take one that doesn't say for destructive and as reaching the outside world, and ask before each call.
+var (
+	reads    = &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+	adds     = &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
+	rewrites = &sdk.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(false)}
+)
+
 type option struct {
 	Text        string     `json:"text" jsonschema:"the choice, in a few words"`
 	Recommended bool       `json:"recommended,omitempty" jsonschema:"true on exactly one option"`
@@ -66,14 +73,13 @@ type receipt struct {
 }
 
 func (s *Service) addTools(server *sdk.Server) {
-	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
-	add(server, &sdk.Tool{Name: "get_brief", Description: "Read how to work here, your task, its thread and the answers to act on. Call it first, and again when told of a new answer."}, s.getBrief)
+	add(server, &sdk.Tool{Name: "get_brief", Annotations: adds, Description: "Read how to work here, your task, its thread and the answers to act on. Call it first, and again when told of a new answer."}, s.getBrief)
 	add(server, &sdk.Tool{Name: "list_items", Annotations: reads, Description: "List the workspace's rows. The lane inbox holds what is waiting on people."}, s.listItems)
 	add(server, &sdk.Tool{Name: "get_item", Annotations: reads, Description: "Read one item with its texts and its answers."}, s.getItem)
 	add(server, &sdk.Tool{Name: "list_agents", Annotations: reads, Description: "List the named agents that you can hand a task to, each with the start of its instructions."}, s.listAgents)
-	add(server, &sdk.Tool{Name: "create_item", Description: "File an item. A task that you file is a proposal, and runs once a person approves it."}, s.createItem)
-	add(server, &sdk.Tool{Name: "update_item", Description: "Change your task, or an item that you filed. Fields that are refused are named, and the rest land."}, s.updateItem)
-	add(server, &sdk.Tool{Name: "ask", Description: "Put one decision to the team. It returns at once: carry on or end your turn, and you are resumed with the answer."}, s.ask)
+	add(server, &sdk.Tool{Name: "create_item", Annotations: adds, Description: "File an item. A task that you file is a proposal, and runs once a person approves it."}, s.createItem)
+	add(server, &sdk.Tool{Name: "update_item", Annotations: rewrites, Description: "Change your task, or an item that you filed. Fields that are refused are named, and the rest land."}, s.updateItem)
+	add(server, &sdk.Tool{Name: "ask", Annotations: adds, Description: "Put one decision to the team. It returns at once: carry on or end your turn, and you are resumed with the answer."}, s.ask)
 	s.addWaitTool(server)
 }
 

@@ -20,7 +20,7 @@ type waitInput struct {
 
 func (s *Service) addWaitTool(server *sdk.Server) {
 	add(server, &sdk.Tool{
-		Name: "wait_for_answer", Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		Name: "wait_for_answer", Annotations: reads,
 		Description: "Wait up to 50 seconds for an answer to your ask. Only for an agent that Intray did not start, and so won't resume.",
 	}, s.waitForAnswer)
 }
