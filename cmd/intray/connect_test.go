@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -220,11 +221,23 @@ func TestConnectingIsUndoneExactlyAndItsHookIsHarmless(t *testing.T) {
 		return `{"tool_input": "` + strings.Repeat("x", 1<<20) + `", "cwd": "/shop", "session_id": "` + id + `"}`
 	}
 	hook(laptop, command, "not JSON")
-	hook(laptop, "/moved"+command, "{}")
+	program := regexp.MustCompile(` waiting (.*) >`).FindStringSubmatch(command)[1]
+	hook(laptop, strings.Replace(command, program, "/moved/intray", 1), event("moved"))
 	hook(laptop.with("INTRAY_ARTIFACTS=/artifacts"), command, event("of-a-worker"))
 	hook(laptop, command, event("own"))
 	assert.Contains(t, wire.next(), `"own"`)
 	assert.Regexp(t, `^waiting +shop `, person.run("terminals"))
+
+	// The hook returns before its program has started, and that report is then older than the next.
+	gate := filepath.Join(t.TempDir(), "gate")
+	slow := filepath.Join(t.TempDir(), "slow")
+	hook(laptop, "cat >"+slow+" && chmod +x "+slow+" && mkfifo "+gate, "#!/bin/sh\ncat "+gate+"; exec "+program+` "$@"`)
+	hook(laptop, strings.Replace(command, program, slow, 1), event("own"))
+	hook(laptop, strings.Replace(command, " waiting ", " working ", 1), event("own"))
+	assert.Contains(t, wire.next(), `"working"`)
+	require.NoError(t, os.WriteFile(gate, nil, 0o600))
+	assert.Contains(t, wire.next(), `"waiting"`)
+	assert.Regexp(t, `^working +shop `, person.run("terminals"))
 
 	require.NoError(t, server.Owner.RevokeToken(t.Context(), agents()[0].ID))
 	hook(laptop, command, event("revoked"))

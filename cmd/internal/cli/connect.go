@@ -16,7 +16,7 @@ type connectCommands struct {
 	Connect    connectCommand    `cmd:"" help:"Add Intray's tools to your own Claude Code or Codex."`
 	Disconnect disconnectCommand `cmd:"" help:"Undo connect, and revoke its token."`
 	Terminals  remote.Terminals  `cmd:"" help:"List the observed sessions in your own terminals."`
-	Observe    observeCommand    `cmd:"" hidden:"" help:"The hook that connect --observe installs."`
+	Observe    observeCommand    `cmd:"" hidden:"" help:"Report an event of an observed session."`
 }
 
 type connectCommand struct {
@@ -106,10 +106,9 @@ func (c *disconnectCommand) connections() ([]*connect.Connection, error) {
 type observeCommand struct {
 	Connection string `arg:"" help:"The connection's directory."`
 	State      string `arg:"" help:"What the event means for the session."`
+	At         string `arg:"" help:"When it came."`
 }
 
-// Run never fails: a CLI would show that to the person, or to the model.
 func (c *observeCommand) Run(ctx context.Context) error {
-	_ = connect.Observe(ctx, c.Connection, c.State, os.Stdin)
-	return nil
+	return connect.Observe(ctx, c.Connection, c.State, c.At, os.Stdin)
 }

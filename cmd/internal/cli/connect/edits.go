@@ -118,10 +118,10 @@ func digest(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byt
 
 // editHooks leaves in its place a hook that is as wanted, since Codex trusts each by its position.
 func (c *Connection) editHooks(f *file, want wanted) error {
-	call := " observe " + agent.Quote(c.dir) + " "
-	// The ending keeps the agent unaware of a program that has been moved or removed.
+	call := "sh " + agent.Quote(filepath.Join(c.dir, hookFile)) + " "
+	// The ending keeps the agent unaware of a script or a program that is gone, and from waiting for the output.
 	command := func(t trigger) string {
-		return agent.Quote(want.program) + call + string(t.state) + " >/dev/null 2>&1 || true"
+		return call + string(t.state) + " " + agent.Quote(want.program) + " >/dev/null 2>&1 || true"
 	}
 	return editJSON(f, func(d *document) error {
 		for _, t := range c.triggers() {

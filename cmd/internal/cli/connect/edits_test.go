@@ -82,7 +82,7 @@ func TestDisconnectingGivesBackTheSameBytes(t *testing.T) {
 			servers := read(t, c.Servers)
 			assert.Contains(t, servers, "https://intray.example.com/api/v1/w/acme/mcp")
 			assert.NotContains(t, servers, c.Token)
-			assert.Equal(t, len(c.triggers()), strings.Count(read(t, c.Hooks), " observe "))
+			assert.Equal(t, len(c.triggers()), strings.Count(read(t, c.Hooks), hookFile))
 			if strings.Contains(text, "\r") {
 				assert.Equal(t, strings.Count(servers, "\n"), strings.Count(servers, "\r\n"))
 			}
@@ -134,7 +134,7 @@ func TestALinkedFileStaysALinkAndKeepsItsMode(t *testing.T) {
 	write(t, dotfile, "{}")
 	require.NoError(t, os.Chmod(dotfile, 0o664))
 	apply(t, c, everything)
-	assert.Contains(t, read(t, dotfile), " observe ")
+	assert.Contains(t, read(t, dotfile), hookFile)
 	info, err := os.Stat(dotfile)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o664), info.Mode())

@@ -2,36 +2,32 @@ package connect
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/intray/intray/server/api"
 )
 
-const (
-	maxEvent    = 64 << 20 // bytes; an event may hold a tool's whole output
-	sendTimeout = 10 * time.Second
+const sendTimeout = 10 * time.Second
 
-	// reportVariable hands a report to the process that sends it.
-	reportVariable = "INTRAY_OBSERVED"
-	// workerVariable is set for every agent that a worker runs.
-	workerVariable = "INTRAY_ARTIFACTS"
-)
+//go:embed observe.sh
+var hookScript []byte
 
-// Observe is the hook of the connection in dir. The CLI waits for it, so it only
-// reads the event and notes the time, which orders the reports. A copy of the
-// program, cut loose from the CLI, does the sending.
-func Observe(ctx context.Context, dir, state string, event io.Reader) error {
-	if report := os.Getenv(reportVariable); report != "" {
-		return send(ctx, dir, report)
+// Observe reports an event for the connection in dir. Its hook starts it in the
+// background, and says when the event came.
+func Observe(ctx context.Context, dir, state, at string, event io.Reader) error {
+	c, err := load(dir)
+	if err != nil {
+		return err
 	}
-	report := api.TerminalReport{State: api.TerminalState(state), At: time.Now()}
+	report := api.TerminalReport{Runtime: c.Runtime, State: api.TerminalState(state)}
+	if report.At, err = time.Parse(time.RFC3339Nano, at); err != nil { // not every date has %N
+		report.At = time.Now()
+	}
 	if state == ended {
 		report.State, report.Ended = api.TerminalFinished, true
 	}
@@ -39,37 +35,10 @@ func Observe(ctx context.Context, dir, state string, event io.Reader) error {
 		ID  string `json:"session_id"`
 		Dir string `json:"cwd"`
 	}
-	if err := json.NewDecoder(io.LimitReader(event, maxEvent)).Decode(&session); err != nil {
+	if err := json.NewDecoder(event).Decode(&session); err != nil {
 		return fmt.Errorf("read the event: %w", err)
 	}
-	if os.Getenv(workerVariable) != "" {
-		return nil
-	}
 	report.ID, report.Folder = session.ID, filepath.Base(session.Dir)
-	encoded, err := json.Marshal(report)
-	if err != nil {
-		return err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	sender := exec.Command(self, "observe", dir, state) //nolint:noctx // it outlives us, and ends by itself
-	sender.Dir, sender.Env = "/", append(os.Environ(), reportVariable+"="+string(encoded))
-	sender.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return sender.Start()
-}
-
-func send(ctx context.Context, dir, encoded string) error {
-	c, err := load(dir)
-	if err != nil {
-		return err
-	}
-	var report api.TerminalReport
-	if err := json.Unmarshal([]byte(encoded), &report); err != nil {
-		return err
-	}
-	report.Runtime = c.Runtime
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	return c.client().ReportTerminal(ctx, report)

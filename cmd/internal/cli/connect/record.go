@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,11 +13,12 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-// A connection is a folder of the data directory, with two files that only their owner can read.
+// A connection is a folder of the data directory, with files that only their owner can read.
 const (
 	connectionsDir = "connections"
 	recordFile     = "connection.json"
 	headersFile    = "headers.json"
+	hookFile       = "observe.sh"
 )
 
 // Connection is one CLI's link to a workspace, with what it takes to undo it.
@@ -69,15 +71,16 @@ func load(dir string) (*Connection, error) {
 
 // save writes only what differs, and reports whether anything did.
 func (c *Connection) save() (changed bool, err error) {
-	for name, value := range map[string]any{recordFile: c, headersFile: map[string]string{"Authorization": "Bearer " + c.Token}} {
+	record, err := json.MarshalIndent(c, "", "  ")
+	headers, _ := json.Marshal(map[string]string{"Authorization": "Bearer " + c.Token}) // strings always can be
+	for name, content := range map[string][]byte{recordFile: record, headersFile: headers, hookFile: hookScript} {
 		path := filepath.Join(c.dir, name)
-		content, err := json.MarshalIndent(value, "", "  ")
-		if was, _ := os.ReadFile(path); err == nil && string(was) != string(content) {
+		if was, _ := os.ReadFile(path); err == nil && !bytes.Equal(was, content) {
 			changed, err = true, datadir.WriteSecret(path, content)
 		}
-		if err != nil {
-			return false, fmt.Errorf("keep the connection: %w", err)
-		}
+	}
+	if err != nil {
+		return false, fmt.Errorf("keep the connection: %w", err)
 	}
 	return changed, nil
 }
