@@ -70,6 +70,7 @@ CREATE TABLE items (
 CREATE INDEX items_live ON items (workspace_id, lane, project, owner, priority, entered DESC) WHERE lane <> 'done';
 CREATE INDEX items_done ON items (workspace_id, entered DESC) WHERE lane = 'done';
 CREATE INDEX items_done_owned ON items (workspace_id, owner, entered DESC) WHERE lane = 'done';
+CREATE INDEX items_done_filed ON items (workspace_id, project, owner, entered DESC) WHERE lane = 'done' AND project <> '';
 CREATE INDEX items_due ON items (workspace_id, due_at) WHERE queued AND due_at > 'epoch';
 CREATE INDEX items_wake ON items (wake_at) WHERE wake_at > 'epoch';
 CREATE INDEX items_owned ON items (workspace_id, owned_at) WHERE owned_at > 'epoch';
@@ -185,9 +186,10 @@ CREATE TABLE search_words (
     item_id      text COLLATE "C" NOT NULL,
     seq          bigint NOT NULL, -- of the last event with words
     words        tsvector NOT NULL,
+    tags         tsvector NOT NULL, -- its lane, project, owner and era, so that the index can narrow a search
     PRIMARY KEY (workspace_id, item_id)
 );
-CREATE INDEX search_words_words ON search_words USING gin (words) WITH (gin_pending_list_limit = 512);
+CREATE INDEX search_words_words ON search_words USING gin (words, tags) WITH (gin_pending_list_limit = 512);
 CREATE INDEX search_words_seq ON search_words (workspace_id, seq);
 
 CREATE TABLE search_heads (

@@ -2,11 +2,13 @@ package server_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/server/api"
@@ -54,4 +56,36 @@ func TestSearchFindsTheStartsOfWordsInTitlesAndThreads(t *testing.T) {
 		assert.Equal(t, want, w.search(api.ListQuery{Q: q}), q)
 	}
 	assert.Empty(t, w.search(api.ListQuery{Q: "送信", Lane: api.LaneWorking}))
+}
+
+func TestSearchReachesOldThreadsAndFollowsTheirMoves(t *testing.T) {
+	t.Parallel()
+	w, ctx := start(t), t.Context()
+	w.addProject(api.Project{Slug: "shop"})
+	// Each is filed long after the last, and a thousand others then bury them.
+	old, ids := []string{"Routine pelican 0", "Routine pelican 1", "Routine pelican 2"}, make([]string, 3)
+	for i, title := range slices.Backward(old) {
+		ids[i] = w.file(w.Owner, api.NewItem{Title: title, Start: api.StartLater}).ID
+		require.Equal(t, old[i:], w.search(api.ListQuery{Q: "pelican"}))
+		w.sql("WITH h AS (UPDATE heads SET seq = seq + 20000) UPDATE search_heads SET seq = seq + 20000")
+	}
+	var filing errgroup.Group
+	filing.SetLimit(50)
+	for range 1001 {
+		filing.Go(func() error {
+			_, err := w.Owner.File(ctx, api.NewItem{Title: "Routine chore", Start: api.StartLater})
+			return err
+		})
+	}
+	require.NoError(t, filing.Wait())
+	assert.Equal(t, old, w.search(api.ListQuery{Q: "rout peli"}))
+	assert.Empty(t, w.search(api.ListQuery{Q: "chore pelican"}), "a common word still counts")
+
+	w.patch(w.Owner, ids[2], api.Patch{Project: new("shop"), Status: new(api.StatusDone)})
+	w.patch(w.Owner, ids[0], api.Patch{Project: new("shop")})
+	assert.Equal(t, old[2:], w.search(api.ListQuery{Q: "routine", Lane: api.LaneDone, Scope: api.ScopeMine}))
+	assert.Equal(t, []string{old[0], old[2]}, w.search(api.ListQuery{Q: "routine", Project: "shop"}))
+	assert.Equal(t, old[:2], w.search(api.ListQuery{Q: "pelican", Lane: api.LaneLater}))
+	assert.Empty(t, w.search(api.ListQuery{Q: "routine", Project: `it's \`}))
+	assert.Equal(t, old[2:], w.search(api.ListQuery{Lane: api.LaneDone, Project: "shop"}))
 }

@@ -39,7 +39,8 @@ func newProbes(ctx context.Context, s *server, size int) ([]probe, error) {
 	var probes []probe
 	for _, path := range []string{
 		"/items?lane=inbox", "/items?lane=working", "/items?lane=later", "/items?lane=done", "/items?lane=inbox&scope=mine",
-		"/items?lane=done&project=project-3", "/counts", "/workers", "/usage", "/audit", "/projects",
+		"/items?lane=done&project=project-3", "/items?project=empty", "/decisions", "/decisions?q=" + middling,
+		"/counts", "/workers", "/usage", "/audit", "/projects",
 	} {
 		probes = append(probes, d.get(path, path))
 	}
@@ -48,24 +49,28 @@ func newProbes(ctx context.Context, s *server, size int) ([]probe, error) {
 		d.get("an item", "/items/"+id),
 		d.get("its thread", "/items/"+id+"/events"),
 		d.get("search, a common word", "/items?q="+common),
+		d.get("search, a fairly common word", "/items?q="+word(70)),
 		d.get("search, a middling word", "/items?q="+middling),
 		d.get("search, a rare word", "/items?q="+rare),
 		d.get("search, a common and a rare word", "/items?q="+common+"+"+rare),
 		d.get("search, two middling words", "/items?q="+middling+"+"+word(501)),
 		d.get("search, one letter", "/items?q="+common[:1]),
 		d.get("search, in one lane and project", "/items?lane=later&project=project-3&q="+middling),
+		d.get("search, in an empty project", "/items?project=empty&q="+common),
+		d.get("search, two common words", "/items?q="+word(10)+"+"+word(11)),
 		d.call("API: a comment", d.person, http.MethodPost, "/items/"+deep.Items[1].ID+"/comments", `{"text":"Noted."}`),
 		d.tool("list_items", `{"lane":"inbox"}`),
 		d.tool("list_items", `{"q":"`+middling+`"}`),
 		d.tool("get_item", `{"id":"`+id+`"}`),
 		d.tool("ask", `{"title":"Keep the old column?"}`),
+		d.tool("search_memory", `{"q":"`+middling+`"}`),
 		d.page("a thread", "/items/"+id),
 		d.page("search", "/search?q="+middling),
 	)
-	for _, path := range []string{"/inbox", "/working", "/later", "/done", "/projects", "/workers", "/usage", "/members"} {
+	for _, path := range []string{"/inbox", "/working", "/later", "/done", "/projects", "/workers", "/usage", "/members", "/decisions"} {
 		probes = append(probes, d.page(path, path))
 	}
-	return append(probes, d.run("ls"), d.run("show", id)), nil
+	return append(probes, d.run("ls"), d.run("show", id), d.run("search", middling)), nil
 }
 
 func openDoors(ctx context.Context, s *server) (doors, error) {
@@ -78,7 +83,11 @@ func openDoors(ctx context.Context, s *server) (doors, error) {
 	var dialling error
 	d.person, err = dial(ctx, s.owner)
 	d.agent, dialling = dial(ctx, s.agent)
-	return d, cmp.Or(err, dialling, d.fetch(http.MethodPost, link))
+	if err := cmp.Or(err, dialling); err != nil {
+		return d, err
+	}
+	// The server hangs up on a connection that never speaks.
+	return d, cmp.Or(d.get("", "/counts").use(), d.tool("list_items", "{}").use(), d.fetch(http.MethodPost, link))
 }
 
 func (d doors) get(what, path string) probe {

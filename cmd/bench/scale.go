@@ -20,8 +20,8 @@ const (
 // scaleRow times each feature through each door at 10,000 items, and again once the workspace is large.
 func scaleRow(large int) row {
 	return func(ctx context.Context, s *server) (results []result, err error) {
-		for i := range scaleProjects {
-			if _, err := s.owner.CreateProject(ctx, api.Project{Slug: fmt.Sprint("project-", i)}); err != nil {
+		for _, slug := range []string{"project-0", "project-1", "project-2", "project-3", "project-4", "empty"} {
+			if _, err := s.owner.CreateProject(ctx, api.Project{Slug: slug}); err != nil {
 				return nil, err
 			}
 		}

@@ -35,21 +35,32 @@ WHERE shelf.place >= @place::bigint
 ORDER BY shelf.place, i.entered DESC
 LIMIT @most::integer;
 
+-- The team's, one person's with the unowned, or one project's: each over an index of its own.
 -- name: ItemListDone :many
 SELECT d.entered, d.state FROM (
     (SELECT entered, state FROM items team
-    WHERE @owner::text = '' AND team.workspace_id = @workspace_id AND team.lane = 'done' AND team.entered < @entered
-        AND (@project::text = '' OR team.project = @project::text) AND NOT team.id = ANY(@moved::text[])
+    WHERE @project::text = '' AND @owner::text = ''
+        AND team.workspace_id = @workspace_id AND team.lane = 'done' AND team.entered < @entered AND NOT team.id = ANY(@moved::text[])
     ORDER BY entered DESC LIMIT @most::integer)
     UNION ALL
     (SELECT own.entered, own.state FROM unnest(ARRAY['', @owner::text]) AS whose
     CROSS JOIN LATERAL (
         SELECT entered, state FROM items mine
-        WHERE mine.workspace_id = @workspace_id AND mine.lane = 'done' AND mine.owner = whose AND mine.entered < @entered
-            AND (@project::text = '' OR mine.project = @project::text) AND NOT mine.id = ANY(@moved::text[])
+        WHERE mine.workspace_id = @workspace_id AND mine.lane = 'done' AND mine.owner = whose
+            AND mine.entered < @entered AND NOT mine.id = ANY(@moved::text[])
         ORDER BY entered DESC LIMIT @most::integer
     ) own
-    WHERE @owner::text <> '')
+    WHERE @project::text = '' AND @owner::text <> '')
+    UNION ALL
+    (SELECT filed.entered, filed.state FROM lane_counts c
+    CROSS JOIN LATERAL (
+        SELECT entered, state FROM items f
+        WHERE f.workspace_id = @workspace_id AND f.lane = 'done' AND f.project <> '' AND f.project = c.project AND f.owner = c.owner
+            AND f.entered < @entered AND NOT f.id = ANY(@moved::text[])
+        ORDER BY entered DESC LIMIT @most::integer
+    ) filed
+    WHERE @project::text <> '' AND c.workspace_id = @workspace_id AND c.lane = 'done' AND c.project = @project::text AND c.items > 0
+        AND (@owner::text = '' OR c.owner IN ('', @owner::text)))
 ) d
 ORDER BY d.entered DESC
 LIMIT @most::integer;

@@ -249,28 +249,38 @@ func (q *Queries) EventSizesBefore(ctx context.Context, workspaceID string, item
 const itemListDone = `-- name: ItemListDone :many
 SELECT d.entered, d.state FROM (
     (SELECT entered, state FROM items team
-    WHERE $1::text = '' AND team.workspace_id = $2 AND team.lane = 'done' AND team.entered < $3
-        AND ($4::text = '' OR team.project = $4::text) AND NOT team.id = ANY($5::text[])
+    WHERE $1::text = '' AND $2::text = ''
+        AND team.workspace_id = $3 AND team.lane = 'done' AND team.entered < $4 AND NOT team.id = ANY($5::text[])
     ORDER BY entered DESC LIMIT $6::integer)
     UNION ALL
-    (SELECT own.entered, own.state FROM unnest(ARRAY['', $1::text]) AS whose
+    (SELECT own.entered, own.state FROM unnest(ARRAY['', $2::text]) AS whose
     CROSS JOIN LATERAL (
         SELECT entered, state FROM items mine
-        WHERE mine.workspace_id = $2 AND mine.lane = 'done' AND mine.owner = whose AND mine.entered < $3
-            AND ($4::text = '' OR mine.project = $4::text) AND NOT mine.id = ANY($5::text[])
+        WHERE mine.workspace_id = $3 AND mine.lane = 'done' AND mine.owner = whose
+            AND mine.entered < $4 AND NOT mine.id = ANY($5::text[])
         ORDER BY entered DESC LIMIT $6::integer
     ) own
-    WHERE $1::text <> '')
+    WHERE $1::text = '' AND $2::text <> '')
+    UNION ALL
+    (SELECT filed.entered, filed.state FROM lane_counts c
+    CROSS JOIN LATERAL (
+        SELECT entered, state FROM items f
+        WHERE f.workspace_id = $3 AND f.lane = 'done' AND f.project <> '' AND f.project = c.project AND f.owner = c.owner
+            AND f.entered < $4 AND NOT f.id = ANY($5::text[])
+        ORDER BY entered DESC LIMIT $6::integer
+    ) filed
+    WHERE $1::text <> '' AND c.workspace_id = $3 AND c.lane = 'done' AND c.project = $1::text AND c.items > 0
+        AND ($2::text = '' OR c.owner IN ('', $2::text)))
 ) d
 ORDER BY d.entered DESC
 LIMIT $6::integer
 `
 
 type ItemListDoneParams struct {
+	Project     string
 	Owner       string
 	WorkspaceID string
 	Entered     int64
-	Project     string
 	Moved       []string
 	Most        int
 }
@@ -280,12 +290,13 @@ type ItemListDoneRow struct {
 	State   []byte
 }
 
+// The team's, one person's with the unowned, or one project's: each over an index of its own.
 func (q *Queries) ItemListDone(ctx context.Context, arg ItemListDoneParams) ([]ItemListDoneRow, error) {
 	rows, err := q.db.Query(ctx, itemListDone,
+		arg.Project,
 		arg.Owner,
 		arg.WorkspaceID,
 		arg.Entered,
-		arg.Project,
 		arg.Moved,
 		arg.Most,
 	)

@@ -71,15 +71,20 @@ func (q *Queries) IndexAdvance(ctx context.Context, seq int64, workspaceID strin
 }
 
 const indexLag = `-- name: IndexLag :one
-SELECT (h.seq - coalesce(s.seq, 0))::bigint FROM heads h LEFT JOIN search_heads s USING (workspace_id)
+SELECT h.seq, coalesce(s.seq, 0)::bigint AS indexed FROM heads h LEFT JOIN search_heads s USING (workspace_id)
 WHERE h.workspace_id = $1
 `
 
-func (q *Queries) IndexLag(ctx context.Context, workspaceID string) (int64, error) {
+type IndexLagRow struct {
+	Seq     int64
+	Indexed int64
+}
+
+func (q *Queries) IndexLag(ctx context.Context, workspaceID string) (IndexLagRow, error) {
 	row := q.db.QueryRow(ctx, indexLag, workspaceID)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i IndexLagRow
+	err := row.Scan(&i.Seq, &i.Indexed)
+	return i, err
 }
 
 const indexLags = `-- name: IndexLags :many
@@ -127,6 +132,23 @@ func (q *Queries) IndexLock(ctx context.Context, workspaceID string) (int64, err
 	return seq, err
 }
 
+const itemCount = `-- name: ItemCount :one
+SELECT coalesce(sum(items), 0)::bigint FROM lane_counts
+WHERE workspace_id = $1 AND $2::text IN ('', lane) AND $3::text IN ('', project) AND ($4::text = '' OR owner IN ('', $4::text))
+`
+
+func (q *Queries) ItemCount(ctx context.Context, workspaceID string, lane string, project string, owner string) (int64, error) {
+	row := q.db.QueryRow(ctx, itemCount,
+		workspaceID,
+		lane,
+		project,
+		owner,
+	)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const threadTexts = `-- name: ThreadTexts :many
 SELECT e.seq, e.item_id, e.type, e.change, e.text, coalesce(a.text, '')::text AS answer
 FROM events e LEFT JOIN answers a ON a.workspace_id = e.workspace_id AND a.id = e.answer_id
@@ -171,31 +193,67 @@ func (q *Queries) ThreadTexts(ctx context.Context, workspaceID string, itemID st
 }
 
 const wordsAdd = `-- name: WordsAdd :exec
-INSERT INTO search_words (workspace_id, item_id, seq, words)
-SELECT $1, item_id, seq, array_to_tsvector(string_to_array(words, ' '))
-FROM (SELECT unnest($2::text[]) AS item_id, unnest($3::bigint[]) AS seq, unnest($4::text[]) AS words) batch
+INSERT INTO search_words (workspace_id, item_id, seq, words, tags)
+SELECT $1, batch.item_id, batch.seq, array_to_tsvector(string_to_array(batch.words, ' ')),
+    array_to_tsvector(ARRAY[$2::text || 'l' || i.lane, $2::text || 'p' || i.project, $2::text || 'o' || i.owner,
+        $2::text || 'e' || (coalesce(nullif(batch.seq, 0),
+            (SELECT s.seq FROM search_words s WHERE s.workspace_id = $1 AND s.item_id = batch.item_id), 0) / $3::bigint)::text])
+FROM (SELECT unnest($4::text[]) AS item_id, unnest($5::bigint[]) AS seq, unnest($6::text[]) AS words) batch
+CROSS JOIN LATERAL (SELECT lane, project, owner FROM items WHERE items.workspace_id = $1 AND id = batch.item_id LIMIT 1) i
 ON CONFLICT (workspace_id, item_id) DO UPDATE SET
-    seq = excluded.seq,
-    words = CASE WHEN length(search_words.words) < $5::integer THEN search_words.words || excluded.words ELSE search_words.words END
+    seq = greatest(search_words.seq, excluded.seq), tags = excluded.tags,
+    words = CASE WHEN length(search_words.words) < $7::integer THEN search_words.words || excluded.words ELSE search_words.words END
 `
 
 type WordsAddParams struct {
 	WorkspaceID string
+	Mark        string
+	Era         int64
 	ItemID      []string
 	Seq         []int64
 	Words       []string
 	Most        int
 }
 
+// A thread that has moved, with no new words, comes with a sequence of 0.
 func (q *Queries) WordsAdd(ctx context.Context, arg WordsAddParams) error {
 	_, err := q.db.Exec(ctx, wordsAdd,
 		arg.WorkspaceID,
+		arg.Mark,
+		arg.Era,
 		arg.ItemID,
 		arg.Seq,
 		arg.Words,
 		arg.Most,
 	)
 	return err
+}
+
+const wordsCommon = `-- name: WordsCommon :many
+WITH latest AS MATERIALIZED (SELECT words FROM search_words WHERE workspace_id = $2 ORDER BY seq DESC LIMIT 200)
+SELECT term::text FROM unnest($1::text[]) AS term, LATERAL (SELECT term::tsquery AS query OFFSET 0) t
+WHERE (SELECT count(*) FROM latest WHERE words @@ t.query) >= 10
+`
+
+// The terms that many of the latest threads match.
+func (q *Queries) WordsCommon(ctx context.Context, terms []string, workspaceID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, wordsCommon, terms, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var term string
+		if err := rows.Scan(&term); err != nil {
+			return nil, err
+		}
+		items = append(items, term)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const wordsDelete = `-- name: WordsDelete :exec
@@ -208,28 +266,34 @@ func (q *Queries) WordsDelete(ctx context.Context, workspaceID string, itemID st
 }
 
 const wordsFind = `-- name: WordsFind :many
+WITH indexed AS MATERIALIZED (
+    SELECT w.workspace_id, w.item_id, w.seq FROM search_words w
+    WHERE $3::boolean AND ($10::text = '' OR w.words @@ (nullif($10::text, ''))::tsquery)
+        AND ($5::text = '' OR w.tags @@ (nullif($5::text, ''))::tsquery)
+        AND ($10::text = $4::text OR ts_match_vq(w.words, ($4::text)::tsquery))
+)
 SELECT s.seq, i.state
 FROM (
     SELECT l.item_id, l.seq FROM (
-        SELECT item_id, seq, words FROM search_words
+        SELECT item_id, seq, words, tags FROM search_words
         WHERE search_words.workspace_id = $1 AND search_words.seq < $2
         ORDER BY seq DESC LIMIT 1000
     ) l
     WHERE NOT $3::boolean AND l.words @@ (SELECT ($4::text)::tsquery)
+        AND ($5::text = '' OR l.tags @@ (SELECT (nullif($5::text, ''))::tsquery))
     UNION ALL
-    SELECT w.item_id, w.seq FROM search_words w
-    WHERE $3::boolean AND w.workspace_id = $1 AND w.words @@ ($4::text)::tsquery
+    SELECT x.item_id, x.seq FROM indexed x WHERE x.workspace_id = $1 AND x.seq < $2
     ORDER BY seq DESC
 ) s
 CROSS JOIN LATERAL (
     SELECT state FROM items
-    WHERE items.workspace_id = $1 AND id = s.item_id AND s.seq < $2
-        AND ($5::text = '' OR lane = $5::text) AND ($6::text = '' OR project = $6::text)
-        AND ($7::text = '' OR owner IN ('', $7::text))
+    WHERE items.workspace_id = $1 AND id = s.item_id
+        AND ($6::text = '' OR lane = $6::text) AND ($7::text = '' OR project = $7::text)
+        AND ($8::text = '' OR owner IN ('', $8::text))
     LIMIT 1
 ) i
 ORDER BY s.seq DESC
-LIMIT $8::integer
+LIMIT $9::integer
 `
 
 type WordsFindParams struct {
@@ -237,10 +301,12 @@ type WordsFindParams struct {
 	Before      int64
 	Indexed     bool
 	Query       string
+	Tags        string
 	Lane        string
 	Project     string
 	Owner       string
 	Most        int
+	Lookup      string
 }
 
 type WordsFindRow struct {
@@ -248,17 +314,20 @@ type WordsFindRow struct {
 	State []byte
 }
 
-// It reads either the latest threads, or those that the index gives.
+// It reads either the latest threads, or those that the index gives for the tags and the lookup.
+// The match is spelled as a function where it must not use the index.
 func (q *Queries) WordsFind(ctx context.Context, arg WordsFindParams) ([]WordsFindRow, error) {
 	rows, err := q.db.Query(ctx, wordsFind,
 		arg.WorkspaceID,
 		arg.Before,
 		arg.Indexed,
 		arg.Query,
+		arg.Tags,
 		arg.Lane,
 		arg.Project,
 		arg.Owner,
 		arg.Most,
+		arg.Lookup,
 	)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/intray/intray/db/searchdb"
 	"github.com/intray/intray/server/api"
@@ -56,7 +56,14 @@ func (x *Index) Run(ctx context.Context) {
 
 // CatchUp indexes a workspace's changes so far, or as many as it can in a moment.
 func (x *Index) CatchUp(ctx context.Context, workspaceID string) error {
-	lag, err := searchdb.New(x.Pool).IndexLag(ctx, workspaceID)
+	_, err := x.catchUp(ctx, workspaceID)
+	return err
+}
+
+// catchUp also gives the workspace's sequence.
+func (x *Index) catchUp(ctx context.Context, workspaceID string) (int64, error) {
+	head, err := searchdb.New(x.Pool).IndexLag(ctx, workspaceID)
+	lag := head.Seq - head.Indexed
 	for start := time.Now(); err == nil && lag > 0 && time.Since(start) < catchUpFor; {
 		err = pgx.BeginFunc(ctx, x.Pool, func(tx pgx.Tx) error {
 			indexed, err := step(ctx, searchdb.New(tx), workspaceID)
@@ -67,15 +74,16 @@ func (x *Index) CatchUp(ctx context.Context, workspaceID string) error {
 		})
 	}
 	if err != nil {
-		return fmt.Errorf("index for search: %w", err)
+		return 0, fmt.Errorf("index for search: %w", err)
 	}
-	return nil
+	return head.Seq, nil
 }
 
 // thread is the words that a step has found for one item.
 type thread struct {
 	seq   int64
 	words map[string]bool
+	moved bool // its tags have changed
 }
 
 // step indexes the next run of events, and counts them.
@@ -102,9 +110,9 @@ func step(ctx context.Context, q *searchdb.Queries, workspaceID string) (int64, 
 			return 0, err
 		}
 	}
-	p := searchdb.WordsAddParams{WorkspaceID: workspaceID, Most: maxThreadWords}
+	p := searchdb.WordsAddParams{WorkspaceID: workspaceID, Mark: lexeme(workspaceID, ""), Era: era, Most: maxThreadWords}
 	for id, t := range threads {
-		if len(t.words) > 0 {
+		if len(t.words) > 0 || t.moved {
 			p.ItemID, p.Seq = append(p.ItemID, id), append(p.Seq, t.seq)
 			p.Words = append(p.Words, strings.Join(slices.Collect(maps.Keys(t.words)), " "))
 		}
@@ -114,10 +122,14 @@ func step(ctx context.Context, q *searchdb.Queries, workspaceID string) (int64, 
 }
 
 func (t *thread) add(workspaceID string, event searchdb.EventTextsRow) error {
-	var change struct{ Title, Body, Note, Result string }
+	var change struct {
+		Title, Body, Note, Result string
+		Lane, Project, Owner      *string
+	}
 	if err := json.Unmarshal(event.Change, &change); err != nil {
 		return fmt.Errorf("decode event %d: %w", event.Seq, err)
 	}
+	t.moved = t.moved || cmp.Or(change.Lane, change.Project, change.Owner) != nil
 	for _, text := range []string{change.Title, event.Answer, change.Result, change.Note, event.Text, change.Body} {
 		for word := range words(text) {
 			if t.seq = event.Seq; len(t.words) >= maxNewWords {
