@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/route"
 	"github.com/intray/intray/web/view"
 )
 
@@ -56,12 +57,20 @@ func (v visit) toAccount(err error) error { return then(v, err, "/account") }
 // form takes the posts of a plain form from the members of the workspace that its path names.
 func (s site) form(path string, handle func(visit) error) { s.post(path, smallForm(s.inside(handle))) }
 
+// formBody is small enough to need no room, so it can be read before its sender is known.
+var formBody = route.Body{
+	Limit: maxForm, Timeout: route.BodyTimeout,
+	TooLarge: api.Refuse(http.StatusRequestEntityTooLarge, "The form is over the limit of %d KiB. Shorten it, or use the command line.", maxForm>>10),
+}
+
 func smallForm(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		r.Body = http.MaxBytesReader(c.Response(), r.Body, maxForm)
+		if _, err := formBody.Read(c, ""); err != nil {
+			return err
+		}
 		if r.ParseForm() != nil {
-			return api.Invalid("The form can't be read, or is over the limit of %d KiB.", maxForm>>10)
+			return api.Invalid("The form can't be read. Send it again from its page.")
 		}
 		return next(c)
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/route"
 )
-
-const uploadTimeout = 10 * time.Minute
 
 // Routes adds the checkpoint calls to the API.
 func (s *Service) Routes(a *route.API) {
@@ -43,7 +40,7 @@ func (s *Service) Routes(a *route.API) {
 func upload(put func(context.Context, auth.Principal, string, api.Checkpoint, io.Reader) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(uploadTimeout)) // every real connection has deadlines
+		route.Allow(c, route.UploadTimeout)
 		in := api.Checkpoint{Base: c.QueryParam("base"), Commit: c.QueryParam("commit"), Size: r.ContentLength}
 		if err := put(r.Context(), route.Caller(r.Context()), c.Param("id"), in, r.Body); err != nil {
 			return err

@@ -20,8 +20,6 @@ import (
 // no origin, runs nothing and fetches nothing.
 const Sandbox = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; form-action 'none'; base-uri 'none'"
 
-const uploadTimeout = 10 * time.Minute
-
 // Routes adds the file calls to the API.
 func (s *Service) Routes(a *route.API) {
 	route.Add(a, route.Call{Name: "list-files", Route: "GET /w/{workspace}/items/{id}/files", Summary: "List an item's files"},
@@ -39,7 +37,7 @@ func (s *Service) Routes(a *route.API) {
 
 func (s *Service) upload(c echo.Context) error {
 	r := c.Request()
-	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(uploadTimeout)) // every real connection has deadlines
+	route.Allow(c, route.UploadTimeout)
 	file, added, err := s.Put(r.Context(), route.Caller(r.Context()), Upload{Item: c.Param("id"), Name: c.QueryParam("name"), Content: r.Body, Size: r.ContentLength})
 	switch {
 	case err != nil:

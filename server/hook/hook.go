@@ -23,12 +23,11 @@ type Service struct {
 	ledger    *ledger.Ledger
 	vault     *vault.Vault
 	publicURL string
-	large     chan struct{} // has an entry for each large body in memory
 }
 
 // New makes the feature.
 func New(pool *pgxpool.Pool, l *ledger.Ledger, v *vault.Vault, publicURL string) *Service {
-	return &Service{pool: pool, ledger: l, vault: v, publicURL: publicURL, large: make(chan struct{}, maxLargeBodies)}
+	return &Service{pool: pool, ledger: l, vault: v, publicURL: publicURL}
 }
 
 // hook is a stored hook. The zero value stands for one that doesn't exist.

@@ -1,17 +1,14 @@
 package kit
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"iter"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -22,9 +19,11 @@ import (
 	"github.com/intray/intray/server/route"
 )
 
-const readTimeout = 10 * time.Minute
-
-var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge, "A request or a file may have at most %d MiB. Send less.", api.MaxFile>>20)
+// screenedBody may be a file, since a secret can be anywhere in one.
+var screenedBody = route.Body{
+	Limit: api.MaxFile, Timeout: route.UploadTimeout,
+	TooLarge: api.Refuse(http.StatusRequestEntityTooLarge, "A request or a file may have at most %d MiB. Send less.", api.MaxFile>>20),
+}
 
 // Screen masks a task's secrets in all that its session writes, before any route or tool reads it.
 func (s *Service) Screen(c echo.Context) error {
@@ -37,12 +36,11 @@ func (s *Service) Screen(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	body, err := readBody(c)
+	body, err := screenedBody.Read(c, route.Sender(c))
 	if err != nil {
 		return err
 	}
-	body = hide(mask, body)
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	route.SetBody(r, hide(mask, body))
 
 	query := r.URL.Query()
 	for _, values := range append([][]string{c.ParamValues()}, slices.Collect(maps.Values(query))...) {
@@ -75,23 +73,6 @@ func (s *Service) maskOf(ctx context.Context, session auth.Principal) (*api.Mask
 // ForgetLent deletes the values that were kept for masking, of tasks that have had no session for a week.
 func (s *Service) ForgetLent(ctx context.Context) error {
 	return kitdb.New(s.Pool).SecretForgetLent(ctx)
-}
-
-func readBody(c echo.Context) ([]byte, error) {
-	if c.Request().ContentLength > api.MaxFile {
-		return nil, errTooLarge
-	}
-	connection := http.NewResponseController(c.Response())
-	_ = connection.SetReadDeadline(time.Now().Add(readTimeout)) // every real connection has deadlines
-	body, err := io.ReadAll(io.LimitReader(c.Request().Body, api.MaxFile+1))
-	if err != nil {
-		return nil, api.Refuse(http.StatusBadRequest, "The request's body did not arrive whole. Send it again.")
-	}
-	if len(body) > api.MaxFile {
-		return nil, errTooLarge
-	}
-	_ = connection.SetReadDeadline(time.Time{})
-	return body, nil
 }
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)

@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,9 +52,24 @@ func (s *Service) Routes(a *route.API) {
 			if err := access.Check(route.Caller(c.Request().Context()), access.UseTools); err != nil {
 				return err
 			}
+			if err := checkBatch(c); err != nil {
+				return err
+			}
 			handler.ServeHTTP(c.Response(), c.Request())
 			return nil
 		})
+}
+
+// maxBatch is the messages in one request. They run at once, and all their replies are held until the last.
+const maxBatch = 10
+
+func checkBatch(c echo.Context) error {
+	body, err := route.ReadJSON(c)
+	var batch []json.RawMessage
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.NewDecoder(bytes.NewReader(body)).Decode(&batch) == nil && len(batch) > maxBatch {
+		return api.Refuse(http.StatusRequestEntityTooLarge, "The batch has %d messages, and the limit is %d. Send them apart.", len(batch), maxBatch)
+	}
+	return err
 }
 
 // add registers a tool. A string is its reply as it is, and anything else as JSON.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/intray/intray/db/notifydb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/route"
 )
 
 const (
@@ -43,6 +43,11 @@ type press struct {
 	Actions []struct{ Value string }
 }
 
+var pressBody = route.Body{
+	Limit: maxPress, Timeout: pressTimeout,
+	TooLarge: api.Refuse(http.StatusRequestEntityTooLarge, "The body is over the limit of %d MiB.", maxPress>>20),
+}
+
 // ServeSlack takes a button's press. A signed request gets 200 even if its answer is refused; the presser is told why.
 func (s *Service) ServeSlack(c echo.Context) error {
 	r, workspaceID := c.Request(), api.Clean(c.Param("id"))
@@ -54,13 +59,15 @@ func (s *Service) ServeSlack(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(pressTimeout)) // every real connection has deadlines
 	verifier, err := slack.NewSecretsVerifier(r.Header, app.SigningSecret)
 	if err != nil {
 		return errUnsigned
 	}
-	body, err := io.ReadAll(io.TeeReader(io.LimitReader(r.Body, maxPress), &verifier))
-	if err != nil || verifier.Ensure() != nil {
+	body, err := pressBody.Read(c, "slack "+workspaceID)
+	if err != nil {
+		return err
+	}
+	if _, err := verifier.Write(body); err != nil || verifier.Ensure() != nil {
 		return errUnsigned
 	}
 	var p press

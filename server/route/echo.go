@@ -11,7 +11,8 @@ import (
 )
 
 // NewEcho makes the echo instance that the API and the pages share. It turns
-// every error into a Problem, and refuses writes that another site's page sends.
+// every error into a Problem, refuses writes that another site's page sends, and
+// bounds the time and the memory that bodies and replies take.
 func NewEcho(publicURL string) *echo.Echo {
 	sameSite := http.NewCrossOriginProtection()
 	if public, err := url.Parse(publicURL); err == nil {
@@ -30,6 +31,6 @@ func NewEcho(publicURL string) *echo.Echo {
 			c.Response().Header().Set(echo.HeaderXContentTypeOptions, "nosniff")
 			return next(c)
 		}
-	})
+	}, cutStalled, newRoom().admit)
 	return e
 }

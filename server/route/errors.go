@@ -16,17 +16,11 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-var errTooLarge = api.Refuse(http.StatusRequestEntityTooLarge,
-	"The request is over the limit of %d MiB, and each text in it may have 1 MiB. Send less.", api.MaxRequest>>20)
-
 const maxFaults = 5 // named in one refusal
 
 // huma has only this global hook for the form of its refusals.
 func init() {
 	huma.NewError = func(status int, message string, faults ...error) huma.StatusError {
-		if status == http.StatusRequestEntityTooLarge {
-			return errTooLarge
-		}
 		var named []string
 		for _, fault := range faults[:min(len(faults), maxFaults)] {
 			// The offending value is left out: it may be huge.

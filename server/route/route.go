@@ -9,22 +9,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/auth"
-	"github.com/intray/intray/server/api"
 )
 
 const (
 	root = "/api/v1"
 	// Workspace starts the path of every call that belongs to a workspace.
 	Workspace = "/w/{workspace}"
-
-	bodyTimeout = time.Minute
 )
 
 // API is the set of calls under /api/v1.
@@ -32,8 +28,9 @@ type API struct {
 	// Screen, if set, sees each authenticated request before its body is read, and may change or refuse it.
 	Screen func(echo.Context) error
 
-	huma  huma.API
-	group *echo.Group
+	huma    huma.API
+	group   *echo.Group
+	uploads map[string]bool // the paths whose PUT reads its own body, as it comes
 }
 
 // New adds an empty API, and its OpenAPI document, to e.
@@ -46,8 +43,8 @@ func New(e *echo.Echo, guard *auth.Guard) *API {
 	// Leave out huma's own pages, which load scripts from elsewhere, and its $schema links.
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 
-	a := &API{}
-	a.group = e.Group(root, authenticate(guard), a.screened, idempotent)
+	a := &API{uploads: map[string]bool{}}
+	a.group = e.Group(root, authenticate(guard), a.screened, a.idempotent)
 	a.huma = humaecho.NewV4WithGroup(e, a.group, config)
 	e.GET("/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, a.huma.OpenAPI()) })
 	return a
@@ -116,12 +113,15 @@ func AddReply[In, Out any](a *API, call Call, handle func(context.Context, auth.
 	})
 }
 
-// AddRaw registers a call that is not JSON in and JSON out, such as a stream.
+// AddRaw registers a call that is not JSON in and JSON out, such as a stream. A PUT is an upload.
 func (a *API) AddRaw(call Call, description string, handle echo.HandlerFunc) {
 	operation := call.operation()
 	operation.Responses["200"] = &huma.Response{Description: description}
 	a.huma.OpenAPI().AddOperation(&operation)
-	a.group.Add(operation.Method, pathParam.ReplaceAllString(operation.Path, ":$1"), handle)
+	added := a.group.Add(operation.Method, pathParam.ReplaceAllString(operation.Path, ":$1"), handle)
+	if added.Method == http.MethodPut {
+		a.uploads[added.Path] = true
+	}
 }
 
 var pathParam = regexp.MustCompile(`\{(\w+)\}`)
@@ -130,7 +130,8 @@ func (call Call) operation() huma.Operation {
 	method, path, _ := strings.Cut(call.Route, " ")
 	operation := huma.Operation{
 		OperationID: call.Name, Method: method, Path: path, Summary: call.Summary, DefaultStatus: call.Status,
-		MaxBodyBytes: api.MaxRequest, BodyReadTimeout: bodyTimeout, Responses: map[string]*huma.Response{},
+		Responses:    map[string]*huma.Response{},
+		MaxBodyBytes: -1, BodyReadTimeout: -1, // ReadJSON has seen to both
 	}
 	text := &huma.Schema{Type: huma.TypeString}
 	if strings.HasPrefix(path, Workspace) {

@@ -11,9 +11,6 @@ import (
 	"github.com/intray/intray/server/route"
 )
 
-// stallTimeout cuts off a client that has stopped reading.
-const stallTimeout = time.Minute
-
 // Routes adds the export to the API.
 func (s *Service) Routes(a *route.API) {
 	a.AddRaw(route.Call{Name: "export-workspace", Route: "GET /w/{workspace}/export", Summary: "Download the whole workspace"},
@@ -49,8 +46,5 @@ func (a attachment) Write(p []byte) (int, error) {
 		header.Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": a.name}))
 		header.Set("X-Accel-Buffering", "no") // or nginx would spool it to disk
 	}
-	deadline := http.NewResponseController(a.reply)
-	_ = deadline.SetWriteDeadline(time.Now().Add(stallTimeout)) // every real connection has deadlines
-	defer deadline.SetWriteDeadline(time.Time{})                //nolint:errcheck // likewise
 	return a.reply.Write(p)
 }

@@ -15,7 +15,9 @@ import (
 const (
 	defaultAddr = "127.0.0.1:7700"
 
-	// There is no limit on a whole request or reply, since streams and long polls stay open.
+	maxHeaders = 64 << 10 // bytes, with the URL
+
+	// Package route times bodies and replies, since streams and long polls stay open.
 	readHeaderTimeout = 10 * time.Second
 	idleTimeout       = 2 * time.Minute
 	drainTimeout      = 10 * time.Second
@@ -64,6 +66,7 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: readHeaderTimeout,
+		MaxHeaderBytes:    maxHeaders,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ConnState: func(conn net.Conn, state http.ConnState) {
