@@ -27,9 +27,9 @@ func Unavailable(err error) bool {
 		return true
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection faults, a read-only standby, a rolled-back transaction, a
-		// full disk, a shutdown, a failing file system.
-		for _, class := range []string{"08", "25006", "40", "53", "57", "58"} {
+		// Connection faults, a read-only standby, a transaction that idled too long or
+		// was rolled back, a full disk, a shutdown, a failing file system.
+		for _, class := range []string{"08", "25006", "25P03", "40", "53", "57", "58"} {
 			if strings.HasPrefix(refusal.Code, class) {
 				return true
 			}

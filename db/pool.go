@@ -24,8 +24,12 @@ const (
 // sessionSettings runs on every new connection. JIT compilation takes longer
 // than any of our queries. An acknowledged write must be durable whatever the
 // server's default, and remote_apply is the one level stronger than on.
+//
+// A server that freezes or is cut off within a transaction would keep its locks,
+// and so stop a workspace on every replica. The database ends such a session.
 const sessionSettings = `
 SELECT set_config('jit', 'off', false),
+       set_config('idle_in_transaction_session_timeout', '10s', false),
        CASE WHEN current_setting('synchronous_commit') <> 'remote_apply'
             THEN set_config('synchronous_commit', 'on', false) END`
 
