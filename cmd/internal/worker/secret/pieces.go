@@ -32,9 +32,10 @@ func (p pieces) add(name, value string) {
 func (p pieces) mask(text string) string {
 	var masked strings.Builder
 	for line := range strings.Lines(text) {
+		content := strings.TrimRight(line, "\r\n")
 		hidden := 0 // where the latest part ends
 		for i := range len(line) {
-			if name, size := p.at(line, i); size > 0 {
+			if name, size := p.at(content, min(i, len(content))); size > 0 {
 				if i >= hidden {
 					masked.WriteString(label(name))
 				}
@@ -48,9 +49,9 @@ func (p pieces) mask(text string) string {
 	return masked.String()
 }
 
-// at finds the part that starts at an offset in a line.
+// at finds the part that starts at an offset in a line, which has no line end.
 func (p pieces) at(line string, i int) (name string, size int) {
-	rest := strings.TrimRight(line[i:], "\r\n")
+	rest := line[i:]
 	if name, ok := p.inner[rest[:min(piece, len(rest))]]; ok {
 		return name, piece
 	}
