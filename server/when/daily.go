@@ -27,6 +27,15 @@ func ReadDaily(clock, zone string) (Daily, error) {
 	return Daily{at.Hour(), at.Minute(), location}, nil
 }
 
+// Padded writes 9:00 as 09:00, which is how it sorts and how a browser's time field can show it.
+// It leaves what is no time of day for ReadDaily to refuse.
+func Padded(clock string) string {
+	if at, err := time.Parse(clockLayout, clock); err == nil {
+		return at.Format(clockLayout)
+	}
+	return clock
+}
+
 // Next gives its first occurrence after a moment. There is one each local day, also when the clocks change.
 func (d Daily) Next(after time.Time) time.Time {
 	year, month, day := after.In(d.zone).Date()

@@ -17,6 +17,8 @@ const (
 	evening = 18
 )
 
+const lastYear = 9999 // that JSON can write
+
 var (
 	span    = regexp.MustCompile(`^(\d{1,4}) ?(minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)(?: |$|\b)?`)
 	dayTime = regexp.MustCompile(`^(.*?)(?:(?:^| )(?:at )?(?:(noon)|(\d{1,2})(?::(\d\d))? ?(am|pm)?))?$`)
@@ -47,6 +49,8 @@ func Read(text, zone string, now time.Time) (time.Time, error) {
 		return time.Time{}, api.Invalid("%.60q is not a time that Intray can be sure of. Try 2h, tomorrow 9, mon 14:30 or 2027-03-01.", text)
 	case !at.After(now):
 		return time.Time{}, api.Invalid("%.60q has passed. Give a time to come.", text)
+	case at.Year() >= lastYear:
+		return time.Time{}, api.Invalid("%.60q is too far off. Give a time before the year %d.", text, lastYear)
 	}
 	return at, nil
 }
