@@ -66,7 +66,7 @@ func (s *Service) accept(c echo.Context, h hook, body []byte) error {
 	if err != nil {
 		return err
 	}
-	if entry.Outcome == api.DeliveryLimited {
+	if entry.Outcome == api.DeliveryLimited && !h.source.Touchy {
 		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(d.wait.Seconds()))))
 		return api.Refuse(http.StatusTooManyRequests, "%s Send it again later, or replay it from the log.", entry.Detail)
 	}

@@ -1,5 +1,7 @@
 package source
 
+import "github.com/tidwall/gjson"
+
 var generic = Source{
 	Name: "generic", Label: "Generic",
 	Setup: []string{
@@ -66,8 +68,9 @@ var gitlab = Source{
 		"Tick the events for issues, and if you want them those for merge requests and pipelines.",
 	},
 	Defaults:   []string{"issue.open", "issue.reopen", "merge_request.open", "merge_request.reopen", "pipeline.failed"},
+	Touchy:     true,
 	proofs:     []proof{gitlabToken, standardSignature},
-	idHeaders:  []string{"Webhook-Id", "Idempotency-Key", "X-Gitlab-Event-UUID"},
+	idHeaders:  []string{"Webhook-Id", "Idempotency-Key"}, // different events can share an X-Gitlab-Event-UUID
 	eventParts: []string{"{{object_kind | event_name}}", "{{object_attributes.action | object_attributes.status}}"},
 	subjects: map[string]subject{
 		"issue":         gitlabThread("#"),
@@ -81,7 +84,7 @@ var gitlab = Source{
 		"pipeline": {
 			title:    "Pipeline on {{object_attributes.ref}}: {{object_attributes.status}}",
 			body:     "It ran for commit {{object_attributes.sha}} of {{project.path_with_namespace}}.\n\n{{object_attributes.url}}",
-			key:      "pipeline {{project.id}} {{object_attributes.ref}}",
+			key:      "pipeline {{project.id}} {{object_attributes.ref}} {{source_pipeline.project.id}}", // a child has its parent's ref
 			over:     map[string][]string{"object_attributes.status": {"success"}},
 			failures: true,
 		},
@@ -111,7 +114,7 @@ var linear = Source{
 	subjects: map[string]subject{
 		"issue": {
 			title: "{{data.title}}", body: "{{data.description}}\n\n{{url | data.url}}", key: "issue {{data.id}}",
-			over: map[string][]string{"data.state.type": {"completed", "canceled", "duplicate"}, "action": {"remove"}},
+			over: map[string][]string{"data.state.type": {"completed", "canceled", "duplicate"}, "action": {"remove"}, "data.trashed": {"true"}},
 		},
 		"comment": {
 			title: "Comment on {{data.issue.title}}", body: "{{data.body}}\n\n{{url}}", key: "comment {{data.id}}",
@@ -169,7 +172,16 @@ var alertmanager = Source{
 			"- Alert: {{commonLabels.alertname | alerts.*.labels.alertname}}\n- Severity: {{commonLabels.severity}}\n" +
 			"- Instances: {{alerts.*.labels.instance}}\n- Since: {{alerts.0.startsAt}}\n- Labels: {{commonLabels}}\n" +
 			"- Runbook: {{commonAnnotations.runbook_url}}\n- Source: {{alerts.0.generatorURL}}",
-		key:  "{{groupKey | alerts.0.fingerprint}}",
-		over: map[string][]string{"status": {"resolved"}},
+		key:    "{{groupKey | alerts.0.fingerprint}}",
+		over:   map[string][]string{"status": {"resolved"}},
+		narrow: stillFiring,
 	}},
+}
+
+// stillFiring drops the resolved alerts that Alertmanager lists in a group that fires on.
+func stillFiring(p Payload) Payload {
+	if firing := p.root.Get(`alerts.#(status=="firing")#`); firing.Get("0").Exists() {
+		p.root = gjson.Parse(`{"alerts":` + firing.Raw + "," + p.root.Raw[1:]) // of repeated names, gjson reads the first
+	}
+	return p
 }

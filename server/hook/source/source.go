@@ -18,6 +18,7 @@ const maxName = 200 // characters in an event's name or a delivery's id
 type Source struct {
 	Name, Label  string
 	IssuesSecret bool     // the sender makes the secret, once it has the URL
+	Touchy       bool     // it never retries, and switches a hook off after a few refusals
 	Setup        []string // what to do at the sender
 	Defaults     []string // the events that make rows unless a hook names others; nil for all
 
@@ -32,9 +33,10 @@ type Source struct {
 
 // subject is a kind of thing that events are about, such as an issue.
 type subject struct {
-	title, body, key string              // templates
-	over             map[string][]string // the thing is resolved if a path has one of these values
-	failures         bool                // its row tells of a failure, which an event that would make no row says nothing about
+	title, body, key string                // templates
+	over             map[string][]string   // the thing is resolved if a path has one of these values
+	failures         bool                  // its row tells of a failure, which an event that would make no row says nothing about
+	narrow           func(Payload) Payload // if set, drops what templates should not see
 }
 
 // All lists the sources, the default first.
@@ -83,6 +85,9 @@ func (s Source) Draft(hook api.Hook, event string, p Payload) api.Draft {
 	about, known := s.subjects[kind]
 	if !known {
 		about = s.subjects[""]
+	}
+	if about.narrow != nil {
+		p = about.narrow(p)
 	}
 	d := api.Draft{Event: event, Key: p.renderFirst(hook.Key, about.key), Body: p.renderFirst(hook.Body, about.body)}
 	title := p.renderFirst(hook.Title, about.title)

@@ -96,6 +96,7 @@ func TestEventsAboutOneThingShareAKey(t *testing.T) {
 		{"gitlab", "", "", `{"object_kind": "pipeline", "object_attributes": {"status": "%s", "ref": "T", "url": "B"}}`, "failed", "", "success"},
 		{"linear", "", "", `{"type": "Issue", "action": "%s", "data": {"id": "1", "title": "T", "description": "B"}}`, "create", "update", "remove"},
 		{"linear", "", "", `{"type": "Issue", "action": "update", "data": {"id": "1", "title": "T", "description": "B", "state": {"type": "%s"}}}`, "", "started", "completed"},
+		{"linear", "", "", `{"type": "Issue", "action": "update", "data": {"id": "1", "title": "T", "description": "B", "trashed": %s}}`, "", "null", "true"},
 		{"sentry", "Sentry-Hook-Resource", "issue", `{"action": "%s", "data": {"issue": {"id": "1", "title": "T", "web_url": "B"}}}`, "created", "assigned", "resolved"},
 		{"sentry", "Sentry-Hook-Resource", "event_alert", `{"action": "%s", "data": {"event": {"issue_id": "1", "title": "T", "web_url": "B"}}}`, "triggered", "", ""},
 		{"sentry", "Sentry-Hook-Resource", "metric_alert", `{"action": "%s", "data": {"metric_alert": {"id": "1"}, "description_title": "T", "description_text": "B"}}`, "critical", "", "resolved"},
@@ -192,4 +193,13 @@ func TestTemplates(t *testing.T) {
 	assert.True(t, api.Clipped(repeated))
 	assert.LessOrEqual(t, len(repeated), api.MaxText)
 	assert.True(t, api.Clipped(fill("{{*.*}}", strings.Repeat("[", 2*api.MaxText)+strings.Repeat("]", 2*api.MaxText))), "too deep for JSON, so text")
+}
+
+func TestAGroupsRowShowsOnlyWhatStillFires(t *testing.T) {
+	t.Parallel()
+	alert := func(status, host string) string {
+		return fmt.Sprintf(`{"status": %q, "labels": {"instance": %q}, "annotations": {"description": "%[2]s is full"}}`, status, host)
+	}
+	group := `{"status": "firing", "groupKey": "k", "alerts": [` + alert("resolved", "db1") + "," + alert("firing", "db2") + "," + alert("firing", "db3") + `]}`
+	assert.Equal(t, "db2 is full, db3 is full\n\n- Instances: db2, db3", draft(t, api.Hook{Source: "alertmanager"}, nil, group).Body)
 }
