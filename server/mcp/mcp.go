@@ -24,6 +24,8 @@ import (
 	"github.com/intray/intray/server/settings"
 )
 
+const endpoint = "POST /w/{workspace}/mcp"
+
 // Service is the MCP endpoint.
 type Service struct {
 	Inbox    *inbox.Service
@@ -46,7 +48,8 @@ func (s *Service) Routes(a *route.API) {
 		// here needs a bearer token, which a rebound page doesn't have.
 		DisableLocalhostProtection: true,
 	})
-	a.AddRaw(route.Call{Name: "mcp", Route: "POST /w/{workspace}/mcp", Summary: "Call the agent tools"},
+	a.Only(endpoint) // which is how the protocol says that there is no stream to open and no session to end
+	a.AddRaw(route.Call{Name: "mcp", Route: endpoint, Summary: "Call the agent tools"},
 		"MCP over streamable HTTP, for agent and session tokens.",
 		func(c echo.Context) error {
 			if err := access.Check(route.Caller(c.Request().Context()), access.UseTools); err != nil {

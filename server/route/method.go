@@ -12,7 +12,11 @@ import (
 // Only has a route's path answer every other method with 405. By itself, echo answers 404 within a group.
 func (a *API) Only(route string) {
 	method, path, _ := strings.Cut(route, " ")
-	a.group.RouteNotFound(pathParam.ReplaceAllString(path, ":$1"), func(c echo.Context) error {
+	// Without the wildcard, the group's own would win.
+	a.group.RouteNotFound(pathParam.ReplaceAllString(path, ":$1")+"*", func(c echo.Context) error {
+		if c.Param("*") != "" {
+			return echo.ErrNotFound
+		}
 		c.Response().Header().Set(echo.HeaderAllow, method)
 		return api.Refuse(http.StatusMethodNotAllowed, "This address takes only %s.", method)
 	})
