@@ -10,6 +10,7 @@ CREATE TABLE sessions (
     worker_id    text COLLATE "C" NOT NULL,
     worker_name  text NOT NULL,
     runtime      text NOT NULL,
+    project      text COLLATE "C" NOT NULL, -- its task's, at the claim
     token_hash   bytea NOT NULL,
     cause        text NOT NULL,
     tokens       bigint,           -- NULL is unknown
@@ -29,7 +30,7 @@ CREATE INDEX sessions_logged ON sessions (ended_at) WHERE ended_at IS NOT NULL A
 
 -- The time since the last heartbeat is bounded, since a finish may come days late.
 CREATE VIEW session_usage AS
-SELECT workspace_id, item_id, epoch, started_at, tokens, cost,
+SELECT workspace_id, item_id, epoch, project, started_at, tokens, cost,
     date_part('epoch', worked + least(renewed_at - coalesce(metered_at, started_at), interval '2 minutes')) / 60 AS minutes
 FROM sessions;
 
@@ -71,11 +72,24 @@ CREATE INDEX consents_workspace ON consents (workspace_id);
 -- A workspace with no row here has the defaults.
 CREATE TABLE fleets (
     workspace_id text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
-    version      bigint NOT NULL DEFAULT 0, -- rises with each change to its workers, holds or caps
+    version      bigint NOT NULL DEFAULT 0, -- rises with each change to its workers, holds, caps, kit or projects
+    swept        bigint NOT NULL DEFAULT 0, -- the version that its notices have been brought into line with
     caps         json,
     counted_from timestamptz NOT NULL DEFAULT 'epoch', -- midnight, or when a person let a capped day go on
     sessions     bigint NOT NULL DEFAULT 0             -- claimed since then
 ) WITH (fillfactor = 20);
+
+-- Some changes reach a fleet from elsewhere, or by cascade. They raise its version as they commit, so take its lock last.
+CREATE FUNCTION advance_fleet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE fleets SET version = version + 1 WHERE workspace_id = OLD.workspace_id;
+    RETURN NULL;
+END
+$$;
+CREATE CONSTRAINT TRIGGER worker_removed AFTER DELETE ON workers
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION advance_fleet();
+CREATE CONSTRAINT TRIGGER worker_changed AFTER UPDATE OF name, shared, person_id ON tokens
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION advance_fleet();
 
 -- Pauses, rests, tripped breakers, failed set-ups and reached daily caps.
 CREATE TABLE holds (
@@ -87,6 +101,8 @@ CREATE TABLE holds (
     detail       text NOT NULL,
     PRIMARY KEY (workspace_id, kind, subject)
 );
+CREATE CONSTRAINT TRIGGER hold_redacted AFTER UPDATE OF detail ON holds
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION advance_fleet();
 
 -- Each thing that is wrong with the fleet, and its inbox row once it has one.
 CREATE TABLE notices (

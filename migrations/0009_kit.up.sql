@@ -21,6 +21,8 @@ CREATE TABLE grants (
     FOREIGN KEY (workspace_id, project) REFERENCES projects ON DELETE CASCADE,
     CHECK ((agent IS NULL) <> (project IS NULL))
 );
+CREATE CONSTRAINT TRIGGER grant_removed AFTER DELETE ON grants
+    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION advance_fleet();
 CREATE INDEX grants_equipment ON grants (workspace_id, kind, name);
 
 -- The values that a task's recent sessions were given, so that they are masked even once they are replaced.

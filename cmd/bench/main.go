@@ -55,6 +55,7 @@ func rows(opts options) []namedRow {
 		{"flood", floodRow(opts.Duration)},
 		{"streams10000", crowdRow(opts.Duration)},
 		{"idle", idleRow},
+		{"scattered", scatteredRow},
 		{"backlog", backlogRow},
 		{"long", longRow},
 		{"hooks", hooksRow},

@@ -33,7 +33,7 @@ func (s *server) enrol(ctx context.Context, n int, kind auth.Kind, name func(int
 		if err != nil {
 			return nil, err
 		}
-		token, err := auth.Issue(ctx, pool, auth.Grant{Member: member, Kind: kind, Name: fmt.Sprint(kind, i)})
+		token, err := auth.Issue(ctx, pool, auth.Grant{Member: member, Kind: kind, Name: fmt.Sprint(kind, i), Shared: kind == auth.KindWorker})
 		if err != nil {
 			return nil, err
 		}

@@ -28,16 +28,25 @@ ON CONFLICT (workspace_id) DO UPDATE SET
 -- name: FleetCountAfresh :exec
 UPDATE fleets SET counted_from = @now, sessions = 0 WHERE workspace_id = @workspace_id;
 
--- The workspaces in which a notice could be due or over.
+-- The workspaces in which a notice or the daily cap could be due or over. Idle workers alone don't make one so.
 -- name: FleetListBusy :many
 SELECT w.id FROM workspaces w
 WHERE NOT w.archived AND (
-    EXISTS (SELECT FROM workers WHERE workspace_id = w.id AND online_until > 'epoch')
-    OR EXISTS (SELECT FROM holds WHERE workspace_id = w.id)
-    OR EXISTS (SELECT FROM notices WHERE workspace_id = w.id)
+    w.id IN (
+        SELECT workspace_id FROM fleets WHERE swept <> version
+        UNION ALL SELECT workspace_id FROM workers WHERE online_until > 'epoch' AND online_until <= now()
+        UNION ALL SELECT workspace_id FROM holds
+        UNION ALL SELECT workspace_id FROM notices
+        UNION ALL SELECT workspace_id FROM agreed_versions WHERE used AND latest <> ''
+        UNION ALL SELECT workspace_id FROM sessions WHERE state = 'running'
+        UNION ALL SELECT workspace_id FROM sessions WHERE ended_at > now() - interval '1 minute' AND NOT log_expired
+    )
     OR (SELECT true FROM items WHERE workspace_id = w.id AND errand ORDER BY born LIMIT 1)
     OR (SELECT true FROM items WHERE workspace_id = w.id AND queued ORDER BY project LIMIT 1)
 );
+
+-- name: FleetMarkSwept :exec
+UPDATE fleets SET swept = @version WHERE workspace_id = @workspace_id AND swept <> @version;
 
 -- name: FleetLock :exec
 SELECT pg_advisory_xact_lock(hashtextextended('fleet ' || @workspace_id::text, 0));
@@ -82,6 +91,13 @@ FROM tokens t WHERE t.id = @id FOR KEY SHARE
 ON CONFLICT (id) DO UPDATE SET
     runtimes = excluded.runtimes, status = excluded.status, seen_at = now(), reported_at = now(), online_until = excluded.online_until;
 
+-- It gives no row unless the worker is online with this very status.
+-- name: WorkerRenew :one
+UPDATE workers w SET seen_at = now(), reported_at = now(), online_until = now() + sqlc.arg(online_ms)::bigint * interval '1 millisecond'
+WHERE w.workspace_id = @workspace_id AND w.id = @id AND w.online_until > now() AND w.reported_at > 'epoch'
+    AND w.status::text = @status::text AND w.runtimes = @runtimes::text[]
+RETURNING coalesce((SELECT f.version FROM fleets f WHERE f.workspace_id = w.workspace_id), 0)::bigint AS version, now()::timestamptz AS now;
+
 -- name: WorkerSetMode :exec
 UPDATE workers SET mode = @mode WHERE workspace_id = @workspace_id AND id = @id;
 
@@ -111,12 +127,11 @@ WHERE u.workspace_id = @workspace_id AND started_at > 'epoch'
     AND started_at >= greatest(@midnight::timestamptz, (SELECT counted_from FROM fleets f WHERE f.workspace_id = @workspace_id));
 
 -- name: UsageByDay :many
-SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, i.project,
+SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, u.project,
     sum(minutes)::float8 AS minutes, count(*) AS sessions,
     coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost,
     (count(*) - count(tokens))::bigint AS no_tokens, (count(*) - count(cost))::bigint AS no_cost
 FROM session_usage u
-CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = u.workspace_id AND id = u.item_id LIMIT 1) i
 WHERE u.workspace_id = @workspace_id AND u.started_at > 'epoch' AND u.started_at >= @since
 GROUP BY 1, 2 ORDER BY 1, 2;
 

@@ -122,15 +122,21 @@ func (q *Queries) FleetCountSessions(ctx context.Context, workspaceID string, mi
 const fleetListBusy = `-- name: FleetListBusy :many
 SELECT w.id FROM workspaces w
 WHERE NOT w.archived AND (
-    EXISTS (SELECT FROM workers WHERE workspace_id = w.id AND online_until > 'epoch')
-    OR EXISTS (SELECT FROM holds WHERE workspace_id = w.id)
-    OR EXISTS (SELECT FROM notices WHERE workspace_id = w.id)
+    w.id IN (
+        SELECT workspace_id FROM fleets WHERE swept <> version
+        UNION ALL SELECT workspace_id FROM workers WHERE online_until > 'epoch' AND online_until <= now()
+        UNION ALL SELECT workspace_id FROM holds
+        UNION ALL SELECT workspace_id FROM notices
+        UNION ALL SELECT workspace_id FROM agreed_versions WHERE used AND latest <> ''
+        UNION ALL SELECT workspace_id FROM sessions WHERE state = 'running'
+        UNION ALL SELECT workspace_id FROM sessions WHERE ended_at > now() - interval '1 minute' AND NOT log_expired
+    )
     OR (SELECT true FROM items WHERE workspace_id = w.id AND errand ORDER BY born LIMIT 1)
     OR (SELECT true FROM items WHERE workspace_id = w.id AND queued ORDER BY project LIMIT 1)
 )
 `
 
-// The workspaces in which a notice could be due or over.
+// The workspaces in which a notice or the daily cap could be due or over. Idle workers alone don't make one so.
 func (q *Queries) FleetListBusy(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, fleetListBusy)
 	if err != nil {
@@ -157,6 +163,15 @@ SELECT pg_advisory_xact_lock(hashtextextended('fleet ' || $1::text, 0))
 
 func (q *Queries) FleetLock(ctx context.Context, workspaceID string) error {
 	_, err := q.db.Exec(ctx, fleetLock, workspaceID)
+	return err
+}
+
+const fleetMarkSwept = `-- name: FleetMarkSwept :exec
+UPDATE fleets SET swept = $1 WHERE workspace_id = $2 AND swept <> $1
+`
+
+func (q *Queries) FleetMarkSwept(ctx context.Context, version int64, workspaceID string) error {
+	_, err := q.db.Exec(ctx, fleetMarkSwept, version, workspaceID)
 	return err
 }
 
@@ -432,12 +447,11 @@ func (q *Queries) SessionListRunning(ctx context.Context, workspaceID string) ([
 }
 
 const usageByDay = `-- name: UsageByDay :many
-SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, i.project,
+SELECT to_char(u.started_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS day, u.project,
     sum(minutes)::float8 AS minutes, count(*) AS sessions,
     coalesce(sum(tokens), 0)::bigint AS tokens, coalesce(sum(cost), 0)::float8 AS cost,
     (count(*) - count(tokens))::bigint AS no_tokens, (count(*) - count(cost))::bigint AS no_cost
 FROM session_usage u
-CROSS JOIN LATERAL (SELECT project FROM items WHERE items.workspace_id = u.workspace_id AND id = u.item_id LIMIT 1) i
 WHERE u.workspace_id = $1 AND u.started_at > 'epoch' AND u.started_at >= $2
 GROUP BY 1, 2 ORDER BY 1, 2
 `
@@ -571,6 +585,40 @@ func (q *Queries) WorkerMarkGone(ctx context.Context, workspaceID string) (int64
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const workerRenew = `-- name: WorkerRenew :one
+UPDATE workers w SET seen_at = now(), reported_at = now(), online_until = now() + $1::bigint * interval '1 millisecond'
+WHERE w.workspace_id = $2 AND w.id = $3 AND w.online_until > now() AND w.reported_at > 'epoch'
+    AND w.status::text = $4::text AND w.runtimes = $5::text[]
+RETURNING coalesce((SELECT f.version FROM fleets f WHERE f.workspace_id = w.workspace_id), 0)::bigint AS version, now()::timestamptz AS now
+`
+
+type WorkerRenewParams struct {
+	OnlineMs    int64
+	WorkspaceID string
+	ID          string
+	Status      string
+	Runtimes    []string
+}
+
+type WorkerRenewRow struct {
+	Version int64
+	Now     time.Time
+}
+
+// It gives no row unless the worker is online with this very status.
+func (q *Queries) WorkerRenew(ctx context.Context, arg WorkerRenewParams) (WorkerRenewRow, error) {
+	row := q.db.QueryRow(ctx, workerRenew,
+		arg.OnlineMs,
+		arg.WorkspaceID,
+		arg.ID,
+		arg.Status,
+		arg.Runtimes,
+	)
+	var i WorkerRenewRow
+	err := row.Scan(&i.Version, &i.Now)
+	return i, err
 }
 
 const workerReport = `-- name: WorkerReport :exec

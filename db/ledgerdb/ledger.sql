@@ -82,13 +82,13 @@ WHERE workspace_id = @workspace_id AND id = ANY(@ids::text[])
         < array_position('{queued,delivered,handled,withdrawn}'::text[], @receipt);
 
 -- name: SessionStore :exec
-INSERT INTO sessions (workspace_id, started_at, renewed_at, ended_at, item_id, epoch, state, cause, worker_id, worker_name, runtime, token_hash)
+INSERT INTO sessions (workspace_id, started_at, renewed_at, ended_at, item_id, epoch, state, cause, worker_id, worker_name, runtime, project, token_hash)
 SELECT @workspace_id, @at::timestamptz, @at::timestamptz, CASE WHEN state <> 'running' THEN @at::timestamptz END,
-    item_id, epoch, state, cause, worker_id, worker_name, runtime, coalesce(token_hash, '')
+    item_id, epoch, state, cause, worker_id, worker_name, runtime, project, coalesce(token_hash, '')
 FROM (SELECT
     unnest(@item_id::text[]) AS item_id, unnest(@epoch::integer[]) AS epoch, unnest(@state::text[]) AS state,
     unnest(@cause::text[]) AS cause, unnest(@worker_id::text[]) AS worker_id, unnest(@worker_name::text[]) AS worker_name,
-    unnest(@runtime::text[]) AS runtime, unnest(@token_hash::bytea[]) AS token_hash
+    unnest(@runtime::text[]) AS runtime, unnest(@project::text[]) AS project, unnest(@token_hash::bytea[]) AS token_hash
 ) batch
 ON CONFLICT (workspace_id, item_id, epoch) DO UPDATE SET
     state = excluded.state, cause = excluded.cause, renewed_at = excluded.renewed_at, ended_at = excluded.ended_at;

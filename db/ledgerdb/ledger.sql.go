@@ -456,13 +456,13 @@ func (q *Queries) ReplyStore(ctx context.Context, arg ReplyStoreParams) error {
 }
 
 const sessionStore = `-- name: SessionStore :exec
-INSERT INTO sessions (workspace_id, started_at, renewed_at, ended_at, item_id, epoch, state, cause, worker_id, worker_name, runtime, token_hash)
+INSERT INTO sessions (workspace_id, started_at, renewed_at, ended_at, item_id, epoch, state, cause, worker_id, worker_name, runtime, project, token_hash)
 SELECT $1, $2::timestamptz, $2::timestamptz, CASE WHEN state <> 'running' THEN $2::timestamptz END,
-    item_id, epoch, state, cause, worker_id, worker_name, runtime, coalesce(token_hash, '')
+    item_id, epoch, state, cause, worker_id, worker_name, runtime, project, coalesce(token_hash, '')
 FROM (SELECT
     unnest($3::text[]) AS item_id, unnest($4::integer[]) AS epoch, unnest($5::text[]) AS state,
     unnest($6::text[]) AS cause, unnest($7::text[]) AS worker_id, unnest($8::text[]) AS worker_name,
-    unnest($9::text[]) AS runtime, unnest($10::bytea[]) AS token_hash
+    unnest($9::text[]) AS runtime, unnest($10::text[]) AS project, unnest($11::bytea[]) AS token_hash
 ) batch
 ON CONFLICT (workspace_id, item_id, epoch) DO UPDATE SET
     state = excluded.state, cause = excluded.cause, renewed_at = excluded.renewed_at, ended_at = excluded.ended_at
@@ -478,6 +478,7 @@ type SessionStoreParams struct {
 	WorkerID    []string
 	WorkerName  []string
 	Runtime     []string
+	Project     []string
 	TokenHash   [][]byte
 }
 
@@ -492,6 +493,7 @@ func (q *Queries) SessionStore(ctx context.Context, arg SessionStoreParams) erro
 		arg.WorkerID,
 		arg.WorkerName,
 		arg.Runtime,
+		arg.Project,
 		arg.TokenHash,
 	)
 	return err

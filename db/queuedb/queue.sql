@@ -44,13 +44,21 @@ FROM (
 ) head
 ORDER BY NOT head.first, head.priority > 0, head.rank, head.priority, head.answered DESC, head.born;
 
+-- Whether there is nothing to claim, and nothing that a claim with this key has got. In one
+-- snapshot, a task that such a claim is taking shows as the one or the other.
+-- name: QueuePeek :one
+SELECT ((SELECT true FROM items i WHERE i.workspace_id = @workspace_id AND i.queued ORDER BY i.project DESC LIMIT 1) IS NULL
+        AND NOT EXISTS (SELECT FROM replies r WHERE r.workspace_id = @workspace_id AND r.key = @key))::boolean AS empty,
+    coalesce((SELECT f.version FROM fleets f WHERE f.workspace_id = @workspace_id), 0)::bigint AS version, now()::timestamptz AS now;
+
 -- name: QueueNextDue :many
 SELECT due_at FROM items
 WHERE workspace_id = @workspace_id AND queued AND due_at > 'epoch' AND due_at > @now
 ORDER BY due_at LIMIT 1;
 
 -- name: SessionGet :one
-SELECT state, log_expired, worker_id FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
+SELECT state, log_expired, worker_id, (metered_at IS NOT NULL)::boolean AS heard
+FROM sessions WHERE workspace_id = @workspace_id AND item_id = @item_id AND epoch = @epoch;
 
 -- name: SessionList :many
 SELECT epoch, state, worker_name, runtime, cause, started_at, ended_at, tokens, cost,

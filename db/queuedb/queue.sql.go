@@ -408,20 +408,48 @@ func (q *Queries) QueueNextDue(ctx context.Context, workspaceID string, now time
 	return items, nil
 }
 
+const queuePeek = `-- name: QueuePeek :one
+SELECT ((SELECT true FROM items i WHERE i.workspace_id = $1 AND i.queued ORDER BY i.project DESC LIMIT 1) IS NULL
+        AND NOT EXISTS (SELECT FROM replies r WHERE r.workspace_id = $1 AND r.key = $2))::boolean AS empty,
+    coalesce((SELECT f.version FROM fleets f WHERE f.workspace_id = $1), 0)::bigint AS version, now()::timestamptz AS now
+`
+
+type QueuePeekRow struct {
+	Empty   bool
+	Version int64
+	Now     time.Time
+}
+
+// Whether there is nothing to claim, and nothing that a claim with this key has got. In one
+// snapshot, a task that such a claim is taking shows as the one or the other.
+func (q *Queries) QueuePeek(ctx context.Context, workspaceID string, key []byte) (QueuePeekRow, error) {
+	row := q.db.QueryRow(ctx, queuePeek, workspaceID, key)
+	var i QueuePeekRow
+	err := row.Scan(&i.Empty, &i.Version, &i.Now)
+	return i, err
+}
+
 const sessionGet = `-- name: SessionGet :one
-SELECT state, log_expired, worker_id FROM sessions WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
+SELECT state, log_expired, worker_id, (metered_at IS NOT NULL)::boolean AS heard
+FROM sessions WHERE workspace_id = $1 AND item_id = $2 AND epoch = $3
 `
 
 type SessionGetRow struct {
 	State      string
 	LogExpired bool
 	WorkerID   string
+	Heard      bool
 }
 
 func (q *Queries) SessionGet(ctx context.Context, workspaceID string, itemID string, epoch int) (SessionGetRow, error) {
 	row := q.db.QueryRow(ctx, sessionGet, workspaceID, itemID, epoch)
 	var i SessionGetRow
-	err := row.Scan(&i.State, &i.LogExpired, &i.WorkerID)
+	err := row.Scan(
+		&i.State,
+		&i.LogExpired,
+		&i.WorkerID,
+		&i.Heard,
+	)
 	return i, err
 }
 

@@ -2,14 +2,16 @@ package api
 
 import "time"
 
-// StatusEvery is how often a worker sends its status, besides whenever that
-// changes. After three such periods without one it counts as offline.
-const StatusEvery = 10 * time.Second
-
-// How long an idle worker's calls wait for news, in seconds.
+// How often a worker sends its status, besides whenever that changes, and after how long without one it is offline.
 const (
-	ClaimWait  = 10
-	ErrandWait = 30
+	StatusEvery, OfflineAfter         = 10 * time.Second, 30 * time.Second
+	CalmStatusEvery, CalmOfflineAfter = 50 * time.Second, 2 * time.Minute
+)
+
+// How long an idle worker's calls wait for news, in seconds. Proxies often cut a call off at 60.
+const (
+	ClaimWait  = 50
+	ErrandWait = 50
 )
 
 // WorkerStatus is what a worker says of itself. Each replaces the last. A
@@ -26,6 +28,7 @@ type WorkerStatus struct {
 	Unreachable []Unreachable `json:"unreachable,omitempty" maxItems:"1000"`
 	Trouble     string        `json:"trouble,omitempty" doc:"Why it takes no work, such as low disk, and the remedy."`
 	Leaving     bool          `json:"leaving,omitempty" doc:"It is shutting down, so no task should wait for it."`
+	Calm        bool          `json:"calm,omitempty" doc:"It has nothing to do, so its next status may take 50 seconds."`
 	Lands       bool          `json:"lands,omitempty" doc:"It runs projects' commands, lands merges and does errands."`
 	Allowed     []string      `json:"allowed,omitempty" maxItems:"1000" doc:"The digests of commands to which its owner has agreed on the machine."`
 }

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -26,7 +27,7 @@ import (
 	"github.com/intray/intray/server/stream"
 )
 
-// lookEvery is how soon a waiting worker learns of a change that woke nobody, such as another's going.
+// lookEvery is how soon a worker to which an errand could fall learns of a change that woke nobody, such as another's going.
 const lookEvery = 5 * time.Second
 
 // Service is the errand feature.
@@ -43,6 +44,11 @@ type Service struct {
 type errand struct {
 	task  *item.Item
 	watch roster.Need // what watching its pull request asks of a worker
+}
+
+// concerns reports whether the errand is the worker's, or could become so with no change to its task.
+func (e errand) concerns(worker auth.Principal) bool {
+	return worker.Shared || worker.PersonID == e.watch.Host || e.task.Preview != nil && e.task.Preview.Worker == worker.ID
 }
 
 func (s *Service) read(ctx context.Context, workspaceID string) (all []errand, fleet roster.Roster, err error) {
@@ -74,18 +80,21 @@ func (s *Service) List(ctx context.Context, who auth.Principal, q api.ErrandQuer
 		return mine, err
 	}
 	err = s.Hub.Await(ctx, who, stream.TopicErrands, time.Duration(q.Wait)*time.Second, func(ctx context.Context) (done bool, again time.Duration, err error) {
-		mine, err = s.of(ctx, who)
-		return mine.Tag != q.Seen, lookEvery, err
+		all, fleet, err := s.read(ctx, who.WorkspaceID)
+		if err != nil {
+			return false, 0, err
+		}
+		if all = slices.DeleteFunc(all, func(e errand) bool { return !e.concerns(who) }); len(all) > 0 {
+			again = lookEvery
+		}
+		mine, err = s.of(ctx, who, all, fleet)
+		return mine.Tag != q.Seen, again, err
 	})
 	return mine, err
 }
 
-func (s *Service) of(ctx context.Context, worker auth.Principal) (api.Errands, error) {
+func (s *Service) of(ctx context.Context, worker auth.Principal, all []errand, fleet roster.Roster) (api.Errands, error) {
 	mine := api.Errands{Previews: []api.PreviewErrand{}, Pulls: []api.PullErrand{}}
-	all, fleet, err := s.read(ctx, worker.WorkspaceID)
-	if err != nil {
-		return mine, err
-	}
 	for _, e := range all {
 		if pull, watched := e.task.Watched(); watched {
 			if w, _ := fleet.Choose(e.watch); w.ID == worker.ID {

@@ -1,15 +1,16 @@
 package fleet
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/fleetdb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
@@ -31,12 +32,27 @@ func (s *Service) Report(ctx context.Context, who auth.Principal, in api.WorkerS
 	if err != nil {
 		return api.Orders{}, err
 	}
+	onlineFor := api.OfflineAfter
+	if in.Calm {
+		onlineFor, in.Calm = api.CalmOfflineAfter, false // it is not stored, since it changes nothing else
+	}
 	encoded, err := json.Marshal(in)
 	if err != nil {
 		return api.Orders{}, api.Invalid("A time in the status is out of range. Send times as RFC 3339.")
 	}
 	if len(encoded) > maxStatus {
 		return api.Orders{}, api.Refuse(http.StatusRequestEntityTooLarge, "A status may have at most %d KiB.", maxStatus>>10)
+	}
+	if !in.Leaving {
+		same, err := fleetdb.New(s.Pool).WorkerRenew(ctx, fleetdb.WorkerRenewParams{
+			WorkspaceID: who.WorkspaceID, ID: who.ID, Runtimes: runtimes, Status: string(encoded), OnlineMs: onlineFor.Milliseconds(),
+		})
+		if err == nil {
+			return s.orders(ctx, who, same.Version, same.Now)
+		}
+		if !db.Missing(err) {
+			return api.Orders{}, fmt.Errorf("renew a worker's status: %w", err)
+		}
 	}
 	fleet, err := s.Queue.Rosters.Get(ctx, s.Pool, who.WorkspaceID)
 	if err != nil {
@@ -48,15 +64,13 @@ func (s *Service) Report(ctx context.Context, who auth.Principal, in api.WorkerS
 	}
 	row := fleetdb.WorkerReportParams{WorkspaceID: who.WorkspaceID, ID: who.ID, Runtimes: runtimes, Status: encoded, OnlineUntil: fleet.Now}
 	if !in.Leaving {
-		row.OnlineUntil = fleet.Now.Add(3 * api.StatusEvery)
+		row.OnlineUntil = fleet.Now.Add(onlineFor)
 	}
 	if err := fleetdb.New(s.Pool).WorkerReport(ctx, row); err != nil {
 		return api.Orders{}, fmt.Errorf("store a worker's status: %w", err)
 	}
-	if before, _ := json.Marshal(was.Status); !bytes.Equal(before, encoded) || !fleet.Online(was) || !was.Reports {
-		if err := s.Queue.Refresh(ctx, who.WorkspaceID); err != nil {
-			return api.Orders{}, err
-		}
+	if err := s.Queue.RefreshWorker(ctx, who); err != nil {
+		return api.Orders{}, err
 	}
 	return s.Orders(ctx, who)
 }
@@ -95,7 +109,15 @@ func (s *Service) Orders(ctx context.Context, who auth.Principal) (api.Orders, e
 	if err := access.Check(who, access.Work); err != nil {
 		return api.Orders{}, err
 	}
-	fleet, err := s.Queue.Rosters.Get(ctx, s.Pool, who.WorkspaceID)
+	head, err := fleetdb.New(s.Pool).FleetVersion(ctx, who.WorkspaceID)
+	if err != nil {
+		return api.Orders{}, fmt.Errorf("read the fleet's version: %w", err)
+	}
+	return s.orders(ctx, who, head.Version, head.Now)
+}
+
+func (s *Service) orders(ctx context.Context, who auth.Principal, version int64, now time.Time) (api.Orders, error) {
+	fleet, err := s.Queue.Rosters.At(ctx, s.Pool, who.WorkspaceID, version, now)
 	if err != nil {
 		return api.Orders{}, err
 	}

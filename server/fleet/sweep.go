@@ -25,15 +25,20 @@ func (s *Service) Sweep(ctx context.Context, workspaceID string) error {
 	defer cancel()
 	// The transaction only holds the lock. Each step commits alone, and is safe to repeat after a crash.
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := fleetdb.New(tx).FleetLock(ctx, workspaceID); err != nil {
+		q := fleetdb.New(tx)
+		if err := q.FleetLock(ctx, workspaceID); err != nil {
 			return fmt.Errorf("lock the fleet: %w", err)
+		}
+		head, err := q.FleetVersion(ctx, workspaceID)
+		if err != nil {
+			return fmt.Errorf("read the fleet's version: %w", err)
 		}
 		for _, step := range []func(context.Context, string) error{s.expire, s.capDay, s.notify} {
 			if err := step(ctx, workspaceID); err != nil {
 				return err
 			}
 		}
-		return nil
+		return q.FleetMarkSwept(ctx, head.Version, workspaceID)
 	})
 }
 

@@ -43,7 +43,7 @@ func (s *Service) SetCaps(ctx context.Context, who auth.Principal, caps api.Caps
 	})
 }
 
-// Usage sums what sessions used, by the day on which they started and their task's project.
+// Usage sums what sessions used, by the day on which they started and the project that their task was then in.
 func (s *Service) Usage(ctx context.Context, who auth.Principal, in api.UsageQuery) (api.UsageReport, error) {
 	report := api.UsageReport{Rows: []api.UsageRow{}}
 	if err := access.Check(who, access.Read); err != nil {

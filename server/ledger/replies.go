@@ -42,6 +42,14 @@ func keyOf(ctx context.Context, who auth.Principal) *requestKey {
 	return &requestKey{key: sum[:], request: given.request}
 }
 
+// Key gives the key under which a reply to the request of ctx is kept, or nil if it has none.
+func Key(ctx context.Context, who auth.Principal) []byte {
+	if key := keyOf(ctx, who); key != nil {
+		return key.key
+	}
+	return nil
+}
+
 // replies holds the first reply for each of a batch's keys: kept earlier, or given in this batch.
 type replies struct {
 	first map[string]ledgerdb.ReplyLoadRow

@@ -168,6 +168,7 @@ func (b *Batch) writeRuns(ctx context.Context, q *ledgerdb.Queries) error {
 		p.State, p.Cause = append(p.State, string(run.State)), append(p.Cause, run.Cause)
 		p.WorkerID, p.WorkerName = append(p.WorkerID, holder.Worker.ID), append(p.WorkerName, holder.Worker.Name)
 		p.Runtime, p.TokenHash = append(p.Runtime, holder.Runtime), append(p.TokenHash, holder.TokenHash)
+		p.Project = append(p.Project, b.Items[run.Item].Project)
 	}
 	return q.SessionStore(ctx, p)
 }

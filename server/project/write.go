@@ -80,8 +80,7 @@ func (s *Service) Patch(ctx context.Context, who auth.Principal, slug string, in
 			if *current = changed; !onlyRanks {
 				store(b, who, "project.update", changed)
 				b.Effect(func(ctx context.Context) error { // the change may have mended its set-up
-					q := fleetdb.New(b.DB)
-					return cmp.Or(q.HoldDeleteSetups(ctx, b.WorkspaceID, slug), q.FleetAdvance(ctx, b.WorkspaceID))
+					return fleetdb.New(b.DB).HoldDeleteSetups(ctx, b.WorkspaceID, slug)
 				})
 			}
 			if in.Rank != nil {
@@ -120,6 +119,6 @@ func store(b *ledger.Batch, who auth.Principal, action string, p api.Project) {
 			WorkspaceID: b.WorkspaceID, Slug: p.Slug, Repo: p.Repo, Base: p.Base, Runtime: p.Runtime, Instructions: p.Instructions,
 			Model: p.Model, Effort: p.Effort, Permit: p.Permit, Labels: p.Labels, Autonomous: p.Autonomous, Archived: p.Archived,
 			Setup: p.Setup, Check: p.Check, Preview: p.Preview, Copy: p.Copy, Land: p.Land,
-		}), audit.Record(ctx, b.DB, who, action, detail))
+		}), audit.Record(ctx, b.DB, who, action, detail), fleetdb.New(b.DB).FleetAdvance(ctx, b.WorkspaceID))
 	})
 }

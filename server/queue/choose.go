@@ -70,8 +70,11 @@ func (c *claimant) choose(ctx context.Context, b *ledger.Batch) error {
 		return err
 	}
 	c.fleet, c.lookAgain = queue.Fleet, queue.Fleet.NextEnd(touchEvery)
-	if w := c.worker(); w.Status.Leaving && !c.fleet.Online(w) {
-		return errLeaving
+	if c.first.Now.IsZero() {
+		c.first = c.fleet
+	}
+	if c.outdated() {
+		return errOutdated
 	}
 	var busy map[string]bool
 	if c.lands && slices.ContainsFunc(queue.Lines, Line.merges) {

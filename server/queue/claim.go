@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/auth/vault"
 	"github.com/intray/intray/db/queuedb"
 	"github.com/intray/intray/server/access"
 	"github.com/intray/intray/server/api"
@@ -21,7 +23,7 @@ import (
 // The ways in which one try at a claim comes to nothing. As refusals, they are not kept for replay.
 var (
 	errNoWork    = api.Refuse(http.StatusNoContent, "Nothing is queued for this worker.")
-	errLeaving   = api.Refuse(http.StatusNoContent, "This worker is shutting down.")
+	errOutdated  = api.Refuse(http.StatusNoContent, "This worker is shutting down, or has other runtimes now.")
 	errCapped    = api.Conflict("The task has reached a cap.")
 	errOvertaken = api.Conflict("The task changed while it was being claimed.")
 	errSpent     = api.Conflict("The session that this Idempotency-Key claimed is over.")
@@ -43,13 +45,17 @@ func (s *Service) Claim(ctx context.Context, who auth.Principal, in api.ClaimReq
 	}
 	c := &claimant{Service: s, who: who, runtimes: in.Runtimes, lands: in.Lands, secret: auth.NewToken(auth.KindSession).Secret}
 	err := s.Hub.Await(ctx, who, stream.TopicQueue, time.Duration(in.Wait)*time.Second, c.try)
-	if errors.Is(err, errSpent) || errors.Is(err, errLeaving) {
+	if errors.Is(err, errSpent) || errors.Is(err, errOutdated) {
 		return nil, nil
 	}
 	if err != nil || c.got.task == nil {
 		return nil, err
 	}
-	return c.handOver(ctx)
+	claim, err := c.handOver(ctx)
+	if errors.Is(err, vault.ErrWrongKey) {
+		return nil, c.abandon(ctx, "The server can't open this task's secrets. Tell the operator that "+vault.ErrWrongKey.Error()+". Then reply to run it.")
+	}
+	return claim, err
 }
 
 // claimed is a claim's outcome. Only the session's id is kept for replay.
@@ -66,15 +72,22 @@ type claimant struct {
 	lands    bool
 	secret   string // of the session's token
 
-	fleet           roster.Roster
+	first, fleet    roster.Roster // at the first look, and the last
 	chosen, runtime string
 	lookAgain       time.Duration
 	got             claimed
 }
 
 func (c *claimant) try(ctx context.Context) (done bool, again time.Duration, err error) {
-	if err := c.touch(ctx, c.who, c.runtimes); err != nil {
-		return true, 0, err
+	if c.first.Now.IsZero() {
+		if idle, err := c.idle(ctx); idle || err != nil {
+			return false, onlineFor, err
+		}
+	}
+	if !c.vouched() {
+		if err := c.touch(ctx, c.who, c.runtimes); err != nil {
+			return true, 0, err
+		}
 	}
 	for {
 		c.got, err = ledger.Do(ctx, c.Ledger, c.who, ledger.Command[claimed]{Prepare: c.choose, Decide: c.take, Replay: c.takeAgain})
@@ -113,6 +126,10 @@ func (c *claimant) takeAgain(ctx context.Context, b *ledger.Batch, first claimed
 	if first.task = b.Items[session.task]; !first.task.Running(session.epoch) {
 		return first, errSpent
 	}
+	// A worker that has sent a heartbeat got its reply. This is a late copy, and a new token would cut its agent off.
+	if row, err := session.find(ctx, b.DB, b.WorkspaceID); err != nil || row.Heard {
+		return first, cmp.Or(err, error(errSpent))
+	}
 	b.Effect(func(ctx context.Context) error {
 		return queuedb.New(b.DB).SessionRotate(ctx, auth.Hash(c.secret), b.WorkspaceID, session.task, session.epoch)
 	})
@@ -147,6 +164,13 @@ func (c *claimant) handOver(ctx context.Context) (*api.Claim, error) {
 		claim.Checkpoint = &stored.Checkpoint
 	}
 	return claim, err
+}
+
+// abandon stops the session that was claimed, which no worker will hear of.
+func (c *claimant) abandon(ctx context.Context, cause string) error {
+	e := &ending{session: parseSession(c.got.Session), who: c.who, in: api.Finish{Outcome: api.StateStopped, Result: cause}}
+	_, err := ledger.Do(ctx, c.Ledger, c.who, ledger.Command[api.State]{Items: []string{e.task}, Repeatable: true, Prepare: e.prepare, Decide: e.decide})
+	return err
 }
 
 // kit costs a query only in a workspace that has granted something. A merge runs no agent, so gets none.

@@ -27,7 +27,7 @@ func (s *Service) touch(ctx context.Context, worker auth.Principal, runtimes []s
 		return fmt.Errorf("note a worker: %w", err)
 	}
 	if slices.Contains(changed, true) {
-		if err := s.Refresh(ctx, worker.WorkspaceID); err != nil {
+		if err := s.RefreshWorker(ctx, worker); err != nil {
 			return err
 		}
 	}

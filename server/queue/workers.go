@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/fleetdb"
@@ -13,6 +14,8 @@ import (
 	"github.com/intray/intray/server/roster"
 	"github.com/intray/intray/server/stream"
 )
+
+const refreshTimeout = 10 * time.Second
 
 // Workers lists the workers that have called in.
 func (s *Service) Workers(ctx context.Context, who auth.Principal) (api.Workers, error) {
@@ -74,12 +77,24 @@ func (s *Service) Change(ctx context.Context, who auth.Principal, write func(con
 	return nil
 }
 
-// Refresh follows a write to a worker's own row, and has every replica read it again.
+// Refresh follows a write to the fleet outside the ledger. Every replica reads it again, and waiting claims look again.
 func (s *Service) Refresh(ctx context.Context, workspaceID string) error {
+	return s.refresh(ctx, workspaceID, stream.TopicQueue)
+}
+
+// RefreshWorker is Refresh for a write to a worker's own row, which wakes no other's claim.
+func (s *Service) RefreshWorker(ctx context.Context, worker auth.Principal) error {
+	return s.refresh(ctx, worker.WorkspaceID, worker.ID)
+}
+
+func (s *Service) refresh(ctx context.Context, workspaceID, topic string) error {
+	// The write is done, so this must follow even if the caller has gone.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refreshTimeout)
+	defer cancel()
 	if err := fleetdb.New(s.Pool).FleetAdvance(ctx, workspaceID); err != nil {
 		return fmt.Errorf("raise the fleet's version: %w", err)
 	}
-	s.wake(ctx, workspaceID, stream.TopicQueue)
+	s.wake(ctx, workspaceID, topic)
 	s.Announce(workspaceID, "")
 	return nil
 }

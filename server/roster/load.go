@@ -12,8 +12,8 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-// keepFor bounds a cached roster's age, since a worker's staying online raises no version.
-const keepFor = 3 * time.Second
+// keepFor bounds a cached roster's age.
+const keepFor = 3 * time.Minute
 
 // Read gives a workspace's roster as it is now, from the database.
 func Read(ctx context.Context, conn fleetdb.DBTX, workspaceID string) (Roster, error) {
@@ -21,6 +21,7 @@ func Read(ctx context.Context, conn fleetdb.DBTX, workspaceID string) (Roster, e
 }
 
 // Cache keeps rosters for as long as their versions stand, on whichever replica those rise.
+// A worker's staying online raises no version, so a roster is also read again once one of its workers seems to have gone.
 type Cache struct {
 	mu   sync.Mutex
 	kept map[string]kept
@@ -30,6 +31,7 @@ type kept struct {
 	Roster
 	version int64
 	at      time.Time
+	until   time.Time // by the database's clock
 }
 
 // Get gives a workspace's roster, usually for the price of reading its version.
@@ -46,10 +48,15 @@ func (c *Cache) At(ctx context.Context, conn fleetdb.DBTX, workspaceID string, v
 	c.mu.Lock()
 	k, found := c.kept[workspaceID]
 	c.mu.Unlock()
-	if !found || k.version != version || time.Since(k.at) > keepFor {
-		k = kept{version: version, at: time.Now()}
+	if !found || k.version != version || !now.Before(k.until) {
+		k = kept{version: version, at: time.Now(), until: now.Add(keepFor)}
 		if err := k.load(ctx, fleetdb.New(conn), workspaceID); err != nil {
 			return Roster{}, fmt.Errorf("read the fleet: %w", err)
+		}
+		for _, w := range k.Workers {
+			if w.OnlineUntil.After(now) && w.OnlineUntil.Before(k.until) {
+				k.until = w.OnlineUntil
+			}
 		}
 		c.mu.Lock()
 		if c.kept == nil {
@@ -82,7 +89,8 @@ func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID strin
 	for _, row := range consents {
 		given[row.WorkerID] = append(given[row.WorkerID], consentOf(row.Project, row.Digest))
 	}
-	for _, row := range workers {
+	r.Workers, r.places = make([]Worker, len(workers)), make(map[string]int, len(workers))
+	for i, row := range workers {
 		w := Worker{OnlineUntil: row.OnlineUntil, Reports: row.Reports, Worker: api.Worker{
 			ID: row.ID, Name: row.Name, Owner: row.Owner, Shared: row.Shared,
 			Runtimes: row.Runtimes, SeenAt: row.SeenAt.UTC(), Mode: api.WorkerMode(row.Mode), Consents: given[row.ID],
@@ -90,7 +98,7 @@ func (r *Roster) load(ctx context.Context, q *fleetdb.Queries, workspaceID strin
 		if err := json.Unmarshal(row.Status, &w.Status); err != nil {
 			return err
 		}
-		r.Workers = append(r.Workers, w)
+		r.Workers[i], r.places[w.ID] = w, i
 	}
 	holds, err := q.HoldList(ctx, workspaceID)
 	if err != nil {

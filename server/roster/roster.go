@@ -21,6 +21,8 @@ type Roster struct {
 
 	Equipped   bool        // some skill, connector or secret is granted
 	Connectors []Connector // those of them that need consent
+
+	places map[string]int // of the workers, by id
 }
 
 // Worker is a worker as it last called in.
@@ -56,10 +58,8 @@ func Pair(runtime, id string) string { return runtime + " " + id }
 
 // Worker finds a worker by its id.
 func (r Roster) Worker(id string) (Worker, bool) {
-	for _, w := range r.Workers {
-		if w.ID == id {
-			return w, true
-		}
+	if i, found := r.places[id]; found {
+		return r.Workers[i], true
 	}
 	return Worker{}, false
 }

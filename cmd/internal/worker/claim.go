@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// claimWait is the seconds that a claim waits for work. Workspaces that share
-	// the slots wait for sharedWait, to take turns at a free one.
-	claimWait  = 10
+	// busyWait is the seconds that a claim waits beside a running session. It is less than a lease,
+	// so that the claim of a machine that has gone to sleep is not given that session's task again.
+	busyWait = 10
+	// Workspaces that share the slots wait for sharedWait, to take turns at a free one.
 	sharedWait = 1
 	// claimPace keeps a server that answers at once from being called in a tight loop.
 	claimPace = time.Second
@@ -82,13 +83,15 @@ func (w *worker) outOfTouch() bool {
 }
 
 func (w *worker) offer() api.ClaimRequest {
-	request := api.ClaimRequest{Runtimes: []string{}, Wait: claimWait, Lands: true} // not nil, which would mean claude
+	request := api.ClaimRequest{Runtimes: []string{}, Wait: api.ClaimWait, Lands: true} // not nil, which would mean claude
 	runtimes, _ := w.abilities()
 	for _, runtime := range runtimes {
 		request.Runtimes = append(request.Runtimes, runtime.Name)
 	}
 	if len(w.MoreTokens) > 0 {
 		request.Wait = sharedWait
+	} else if len(w.slots) > 1 { // one is this claim's
+		request.Wait = busyWait
 	}
 	return request
 }

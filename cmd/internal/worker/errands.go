@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// errandWait is the seconds that one call waits for a change.
-	errandWait = 30
 	// pullEvery is how many looks pass between readings of a pull request.
 	pullEvery = 3
 	// maxMisses is how many readings in a row may fail, or find a pick's auto-merge off, before a person is told.
@@ -25,12 +23,13 @@ func (w *worker) runErrands(ctx context.Context) {
 	started := map[any]context.CancelFunc{}
 	for seen := ""; ctx.Err() == nil; {
 		began := time.Now()
-		errands, err := w.server.Errands(ctx, api.ErrandQuery{Seen: seen, Wait: errandWait})
+		errands, err := w.server.Errands(ctx, api.ErrandQuery{Seen: seen, Wait: api.ErrandWait})
 		if err != nil {
 			sleep(ctx, w.LookEvery) // a status says what is wrong
 			continue
 		}
 		seen = errands.Tag
+		w.onErrand.Store(len(errands.Previews)+len(errands.Pulls) > 0)
 		listed := map[any]func(context.Context){}
 		for _, errand := range errands.Previews {
 			listed[errand.ID] = func(ctx context.Context) { w.preview(ctx, errand) }

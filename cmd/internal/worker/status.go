@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,6 +14,15 @@ import (
 
 // reportPatience bounds a status, which sessions wait for.
 const reportPatience = 5 * time.Second
+
+// calmLooks is how many looks pass between the statuses of a calm worker.
+const calmLooks = api.CalmStatusEvery / api.StatusEvery
+
+// reported is the last status, if the server has it.
+type reported struct {
+	status api.WorkerStatus
+	at     time.Time // by the wall clock, which runs on while a machine sleeps
+}
 
 // keepReporting sends the worker's status until ctx ends, and then that it is leaving.
 func (w *worker) keepReporting(ctx context.Context) {
@@ -46,13 +56,30 @@ func (w *worker) report(ctx context.Context, leaving bool) error {
 	}
 	status.Host, _ = os.Hostname() // it is only shown
 	status.Runtimes, status.Accounts = w.abilities()
+	status.Calm = w.calm(status.Accounts)
+	now := time.Now().Round(0)
+	if status.Calm && reflect.DeepEqual(status, w.reported.status) && now.Sub(w.reported.at).Abs() < calmLooks*w.LookEvery-w.LookEvery/2 {
+		return nil
+	}
+	w.reported = reported{}
 	orders, err := w.server.ReportStatus(ctx, status)
 	if err == nil {
+		w.reported = reported{status, now}
 		w.reach.want(orders.Repos)
 		w.connectors.Store(&orders.Connectors)
 		w.accounts.Lift(status.Accounts, orders.Rests)
 	}
 	return err
+}
+
+// calm reports whether nobody needs to know soon if the worker goes, and it needs no orders soon:
+// those end a rest early, and name the commands that it may have been told to allow.
+func (w *worker) calm(accounts []api.ModelLogin) bool {
+	for range w.leases.Range {
+		return false
+	}
+	resting := slices.ContainsFunc(accounts, func(account api.ModelLogin) bool { return !account.RestUntil.IsZero() })
+	return !resting && !w.onErrand.Load() && len(w.AllowCommands) == 0
 }
 
 // abilities gives the runtimes and accounts that this workspace may use now.

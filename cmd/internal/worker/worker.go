@@ -48,11 +48,13 @@ type worker struct {
 	halt      context.CancelCauseFunc // ends this worker with an error
 	reach     reach
 
-	reporting sync.Mutex    // keeps statuses in order
+	reporting sync.Mutex // keeps statuses in order, and guards reported
+	reported  reported
 	left      chan struct{} // closes once the server has been told of the shutdown
 
 	leases      sync.Map     // the set of those that are being renewed
 	undelivered atomic.Int32 // leftovers that the server has yet to hear of
+	onErrand    atomic.Bool
 	stuck       atomic.Int32 // finishes on which the server keeps failing
 
 	connectors atomic.Pointer[[]api.Connector] // those that need consent, as last heard
