@@ -32,6 +32,7 @@ func (s *Server) addOperations() {
 	s.loops = append(s.loops, watch.Run)
 	s.Jobs.Every(sweepEvery, "retention.sweep", (&retention.Service{Pool: c.Pool, Keep: c.Keep}).Sweep)
 
+	s.hub.Bind = watch.Bind
 	tracer := route.Tracer{Log: c.Log, Bind: watch.Bind}
 	if m := c.Metrics; m != nil {
 		tracer.Served = m.Served

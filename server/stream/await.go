@@ -20,7 +20,7 @@ func (h *Hub) Await(ctx context.Context, who auth.Principal, topic string, wait 
 		_, _, err := try(ctx)
 		return err
 	}
-	w, err := h.watch(ctx, who.WorkspaceID, topic, nil)
+	w, err := h.watch(ctx, who.WorkspaceID, nil, topicsOf(who, topic)...)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 // Topics that can be watched, besides an item's id.
 const (
-	// TopicQueue is woken when a task is waiting for a worker.
+	// TopicQueue is woken when a task is waiting for a worker. Waking a worker's id wakes its claims alone.
 	TopicQueue = "queue"
 	// TopicErrands is woken when a preview or a pull request has changed.
 	TopicErrands = "errands"
@@ -39,6 +40,7 @@ type feed struct {
 	reading bool  // a goroutine is reading the ledger towards the goal
 	used    bool  // watched since the last poll
 	watches map[string]map[*watch]struct{}
+	offered map[string]bool // queued tasks that not every claim has been woken for
 
 	// Streams are served in rounds, so that they share frames and each write carries more.
 	shown       int64        // the head at the last round
@@ -52,22 +54,24 @@ func newFeed(workspaceID string) *feed {
 	return &feed{workspaceID: workspaceID, watches: map[string]map[*watch]struct{}{}}
 }
 
-// watch is one waiter's interest in a topic.
+// watch is one waiter's interest in some topics.
 type watch struct {
-	feed  *feed
-	topic string
-	woken chan struct{} // holds at most one signal, so waking never blocks
-	ears  *ears         // of a stream
+	feed   *feed
+	topics []string
+	woken  chan struct{} // holds at most one signal, so waking never blocks
+	ears   *ears         // of a stream
 }
 
-func (f *feed) watch(topic string, ears *ears) (w *watch, started bool) {
+func (f *feed) watch(topics []string, ears *ears) (w *watch, started bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	w = &watch{feed: f, topic: topic, ears: ears, woken: make(chan struct{}, 1)}
-	if f.watches[topic] == nil {
-		f.watches[topic] = map[*watch]struct{}{}
+	w = &watch{feed: f, topics: topics, ears: ears, woken: make(chan struct{}, 1)}
+	for _, topic := range topics {
+		if f.watches[topic] == nil {
+			f.watches[topic] = map[*watch]struct{}{}
+		}
+		f.watches[topic][w], f.used = struct{}{}, true
 	}
-	f.watches[topic][w], f.used = struct{}{}, true
 	return w, f.started
 }
 
@@ -75,8 +79,10 @@ func (w *watch) close() {
 	f := w.feed
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if delete(f.watches[w.topic], w); len(f.watches[w.topic]) == 0 {
-		delete(f.watches, w.topic)
+	for _, topic := range w.topics {
+		if delete(f.watches[topic], w); len(f.watches[topic]) == 0 {
+			delete(f.watches, topic)
+		}
 	}
 }
 
@@ -101,7 +107,7 @@ func (f *feed) abandoned() bool {
 func (f *feed) add(events []item.Event) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	before, queued := f.head, false
+	before, errands := f.head, false
 	for _, event := range events {
 		if !f.started || event.Seq != f.head+1 {
 			continue
@@ -109,10 +115,11 @@ func (f *feed) add(events []item.Event) {
 		f.head++
 		f.keep(event)
 		f.wake(event.Item.ID)
-		queued = queued || event.Item.Queued()
+		f.offer(event)
+		errands = errands || event.Item.HasErrand()
 	}
-	if queued {
-		f.wake(TopicQueue)
+	if errands {
+		f.wake(TopicErrands)
 	}
 	if f.head > before {
 		f.round()
@@ -155,8 +162,14 @@ func (f *feed) keep(event item.Event) {
 	f.unshown = append(f.unshown, event)
 }
 
-func (f *feed) wake(topic string) {
+func (f *feed) wake(topic string) { f.wakeSome(topic, math.MaxInt) }
+
+// wakeSome wakes up to most of a topic's watchers, picked at random.
+func (f *feed) wakeSome(topic string, most int) {
 	for w := range f.watches[topic] {
+		if most--; most < 0 {
+			return
+		}
 		select {
 		case w.woken <- struct{}{}:
 		default:

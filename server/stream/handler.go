@@ -32,40 +32,18 @@ func (h *Hub) serve(c echo.Context) error {
 		return err
 	}
 	ctx := r.Context()
-	w, err := h.watch(ctx, who.WorkspaceID, topicAll, newEars(who))
+	w, err := h.watch(ctx, who.WorkspaceID, newEars(who), topicAll)
 	if err != nil {
 		return err
 	}
-	defer w.close()
 	head, err := ledger.Head(ctx, h.pool, who.WorkspaceID)
-	if err != nil {
-		return err
-	}
 	// A browser that reconnects sends the header along with its first URL.
-	cursor, err := parseCursor(cmp.Or(r.Header.Get("Last-Event-ID"), c.QueryParam("after")), head)
-	if err != nil {
+	cursor, parsing := parseCursor(cmp.Or(r.Header.Get("Last-Event-ID"), c.QueryParam("after")), head)
+	if err := cmp.Or(err, parsing); err != nil {
+		w.close()
 		return err
 	}
-	h.stream(c, who, func(ctx context.Context, out *sender) { h.pump(ctx, w, cursor, out) })
-	return nil
-}
-
-// stream answers with events until the caller's credential ends or the server stops.
-func (h *Hub) stream(c echo.Context, who auth.Principal, pump func(context.Context, *sender)) {
-	ctx, release := who.Bind(c.Request().Context())
-	defer release()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(h.life, cancel)()
-	h.Streams.Add(1)
-	defer h.Streams.Add(-1)
-	c.Response().Committed = true // echo's own wrapper would hide a failed flush
-	out := open(c.Response().Writer, cancel)
-	defer out.close()
-	if who.Kind == auth.KindBrowser {
-		out.send(ping()) // a page that gets the headers but not this is behind a proxy that buffers
-	}
-	pump(ctx, out)
+	return h.stream(c, who, watches{w}, func(ctx context.Context, out *sender) { h.pump(ctx, w, cursor, out) })
 }
 
 func parseCursor(text string, head int64) (int64, error) {

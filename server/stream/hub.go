@@ -28,6 +28,8 @@ const readPage = 500
 type Hub struct {
 	// Sent, if set before any stream opens, is told how long the oldest change in each frame took to be sent.
 	Sent func(lag time.Duration)
+	// Bind gives the context that a stream runs under. It may be replaced before any opens.
+	Bind func(context.Context) (bound context.Context, release func())
 	// Streams counts those that are open.
 	Streams atomic.Int64
 
@@ -48,6 +50,7 @@ type Hub struct {
 // NewHub makes a replica's Hub.
 func NewHub(pool *pgxpool.Pool, log *slog.Logger) *Hub {
 	h := &Hub{pool: pool, log: log, replica: db.NewID(), feeds: map[string]*feed{}, unannounced: map[string]int64{}, toAnnounce: make(chan struct{}, 1)}
+	h.Bind = func(ctx context.Context) (context.Context, func()) { return context.WithCancel(ctx) }
 	h.life, h.close = context.WithCancel(context.Background())
 	return h
 }
@@ -68,16 +71,16 @@ func (h *Hub) feed(workspaceID string) *feed {
 	return h.feeds[workspaceID]
 }
 
-// watch starts watching a topic. Every change committed after it returns will
+// watch starts watching topics. Every change committed after it returns will
 // wake the watch. The caller must close it.
-func (h *Hub) watch(ctx context.Context, workspaceID, topic string, ears *ears) (*watch, error) {
+func (h *Hub) watch(ctx context.Context, workspaceID string, ears *ears, topics ...string) (*watch, error) {
 	h.mu.Lock()
 	f := h.feeds[workspaceID]
 	if f == nil {
 		f = newFeed(workspaceID)
 		h.feeds[workspaceID] = f
 	}
-	w, started := f.watch(topic, ears)
+	w, started := f.watch(topics, ears)
 	h.mu.Unlock()
 	if started {
 		return w, nil

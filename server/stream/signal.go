@@ -111,17 +111,19 @@ func (h *Hub) serveNews(c echo.Context, guard *auth.Guard) error {
 		return err
 	}
 	heard := make(chan *signal, 1)
-	for _, who := range principals {
-		if err := access.Check(who, access.Read); err != nil {
-			return err
-		}
-		w, err := h.watch(c.Request().Context(), who.WorkspaceID, topicNews, &ears{who, heard})
-		if err != nil {
-			return err
-		}
-		defer w.close()
+	if err := access.Check(principals[0], access.Read); err != nil { // all are of one kind
+		return err
 	}
-	h.stream(c, principals[0], func(ctx context.Context, out *sender) {
+	var held watches
+	for _, who := range principals {
+		w, err := h.watch(c.Request().Context(), who.WorkspaceID, &ears{who, heard}, topicNews)
+		if err != nil {
+			held.close()
+			return err
+		}
+		held = append(held, w)
+	}
+	return h.stream(c, principals[0], held, func(ctx context.Context, out *sender) {
 		for pings := time.Tick(api.StreamPing); ctx.Err() == nil; {
 			select {
 			case <-ctx.Done():
@@ -133,5 +135,4 @@ func (h *Hub) serveNews(c echo.Context, guard *auth.Guard) error {
 			}
 		}
 	})
-	return nil
 }

@@ -2,6 +2,7 @@ package operationstest
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -110,8 +111,15 @@ func TestTheServerOutlastsADatabaseThatFreezesAndThenStops(t *testing.T) {
 
 	first, _, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(dir, "postgres", "data", "postmaster.pid")))), "\n")
 	postmaster := must(strconv.Atoi(first))
+	open := must(http.NewRequestWithContext(ctx, http.MethodGet, s.Owner.Endpoint("stream"), http.NoBody))
+	open.Header.Set("Authorization", "Bearer "+s.Owner.Token)
+	stream, err := (&http.Client{Timeout: patience}).Do(open)
+	require.NoError(t, err)
+	defer stream.Body.Close()
 	thaw := freeze(t, postgres.URL(), postmaster)
 	s.refuses(writes, reads)
+	_, err = io.ReadAll(stream.Body)
+	assert.NoError(t, err, "an open stream ends, so that its reader can move to another replica")
 	thaw()
 	s.await("intray_database_up", 1)
 
