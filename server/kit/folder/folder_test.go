@@ -27,7 +27,7 @@ type file struct {
 	mode          fs.FileMode
 }
 
-func zipOf(t *testing.T, files ...file) []byte {
+func zipOf(t testing.TB, files ...file) []byte {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for _, f := range files {
@@ -42,7 +42,7 @@ func zipOf(t *testing.T, files ...file) []byte {
 	return packed.Bytes()
 }
 
-func tarOf(t *testing.T, files ...file) []byte {
+func tarOf(t testing.TB, files ...file) []byte {
 	var packed bytes.Buffer
 	deflated := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(deflated)
