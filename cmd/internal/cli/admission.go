@@ -7,6 +7,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/intray/intray/auth/oidc"
 	"github.com/intray/intray/cmd/internal/cli/remote"
 	"github.com/intray/intray/server"
@@ -89,6 +92,9 @@ func readSecret(flag, value, file string) (string, error) {
 		return "", fmt.Errorf("give %s or %[1]s-file, not both", flag)
 	}
 	content, err := os.ReadFile(file)
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
 	if err != nil {
 		return "", fmt.Errorf("%s-file: %w", flag, err)
 	}
