@@ -22,8 +22,9 @@ type attachments struct {
 }
 
 // fetchAttachments downloads what is new on the task and its asks. The agent
-// carries on without what can't be fetched.
-func (s *session) fetchAttachments(ctx context.Context, files *attachments) {
+// carries on without what can't be fetched. It reports whether the server kept
+// refusing the session's token.
+func (s *session) fetchAttachments(ctx context.Context, files *attachments) (tokenRefused bool) {
 	var listed []api.File
 	err := s.asSession(ctx, "list attachments", func() (err error) {
 		listed, err = s.listAttachments(ctx)
@@ -45,6 +46,8 @@ func (s *session) fetchAttachments(ctx context.Context, files *attachments) {
 	if err != nil && ctx.Err() == nil {
 		s.note("The worker couldn't fetch all the attachments.", err)
 	}
+	_, tokenRefused = errors.AsType[notHeldError](err)
+	return tokenRefused
 }
 
 // listAttachments gives the newest first.

@@ -68,10 +68,15 @@ func (w *worker) insist(ctx context.Context, purpose string, call func() error) 
 // that was lost while a laptop slept meets it until a heartbeat takes it back.
 func untilRetaken(status int, err error) error {
 	if api.StatusOf(err) == status {
-		return errors.New(err.Error())
+		return notHeldError(err.Error())
 	}
 	return err
 }
+
+// notHeldError is such a refusal, without the status that would make it final.
+type notHeldError string
+
+func (e notHeldError) Error() string { return string(e) }
 
 func (w *worker) haltIfRevoked(err error) {
 	if api.StatusOf(err) == http.StatusUnauthorized {

@@ -173,7 +173,10 @@ func (s *session) runAgent(ctx context.Context, companions *sync.WaitGroup) (str
 	s.job = &job
 
 	files := &attachments{named: []string{s.claim.Brief}, have: map[string]api.File{}}
-	s.fetchAttachments(ctx, files)
+	if tokenRefused := s.fetchAttachments(ctx, files); tokenRefused {
+		// A copy of the claim, such as a proxy's retry, has replaced it. The agent could neither ask nor hear.
+		return "", release("The server doesn't take the session's token, so the agent was not started.")
+	}
 	companions.Go(func() { s.relay(ctx, files, answered) })
 	companions.Go(func() { s.keepSaving(ctx, turnEnded) })
 	companions.Go(func() { s.watchAgent(ctx) })
