@@ -114,7 +114,8 @@ func TestFollowingGoesOnThroughARestartOnAnotherPort(t *testing.T) {
 func TestDiffIsAPatchThatGitApplies(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.serve("--command", "edit="+m.script(`sed -i 's/^2$/two/;/^19$/d' count; mv old new; rm gone; printf 'no end' >added; chmod +x added; echo Edited.`))
+	m.serve("--command", "edit="+m.script(`if [ -e new ]; then sed -i 's/^3$/three/' count; rm added; echo Revised.; exit; fi
+		sed -i 's/^2$/two/;/^19$/d' count; mv old new; rm gone; printf 'no end' >added; chmod +x added; echo Edited.`))
 	repo := t.TempDir()
 	sh := func(script, input string) string {
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
@@ -132,4 +133,15 @@ func TestDiffIsAPatchThatGitApplies(t *testing.T) {
 	added, err := os.ReadFile(filepath.Join(repo, "added"))
 	require.NoError(t, err)
 	assert.Equal(t, "no end", string(added))
+
+	assert.Equal(t, m.run("diff", id), m.run("diff", id, "--new"), "all is new at the first look")
+	m.run("answer", id, "Again")
+	m.run("wait", id)
+	for range 2 {
+		news := m.run("diff", id, "--new")
+		assert.Contains(t, news, "\n two\n-3\n+three\n")
+		assert.Contains(t, news, "b/added\nThe task no longer changes this file")
+		assert.NotContains(t, news, "gone")
+	}
+	assert.Contains(t, m.run("diff", id), "gone")
 }

@@ -46,10 +46,17 @@ type DiffFile struct {
 type DiffQuery struct {
 	Commit string `query:"commit" doc:"Defaults to the latest checkpoint's."`
 	Path   string `query:"path" doc:"Gives only this file, with its patch."`
+	New    bool   `query:"new" doc:"Gives only what differs from the last other diff that I looked at."`
 }
 
 // Diff gives a task's work as a list of files, or one file's patch.
 func (c *Client) Diff(ctx context.Context, task string, q DiffQuery) (Diff, error) {
-	query := params(map[string]any{"commit": q.Commit, "path": q.Path})
+	query := params(map[string]any{"commit": q.Commit, "path": q.Path, "new": q.New})
 	return call[Diff](ctx, c, request{method: http.MethodGet, url: c.Endpoint("items", task, "diff"), query: query})
+}
+
+// LookAtDiff notes that the caller has read the diff of a commit.
+func (c *Client) LookAtDiff(ctx context.Context, task, commit string) error {
+	_, err := call[struct{}](ctx, c, request{method: http.MethodPost, url: c.Endpoint("items", task, "diffs", commit, "look")})
+	return err
 }

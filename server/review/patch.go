@@ -16,29 +16,59 @@ type diffInput struct {
 	api.DiffQuery
 }
 
+type lookInput struct {
+	ID     string `path:"id"`
+	Commit string `path:"commit"`
+}
+
+func (s *Service) look(ctx context.Context, who auth.Principal, in *lookInput) error {
+	return s.Look(ctx, who, in.ID, in.Commit)
+}
+
 // diff gives a review in the API's form.
 func (s *Service) diff(ctx context.Context, who auth.Principal, in *diffInput) (api.Diff, error) {
 	r, err := s.Get(ctx, who, in.ID, in.Commit)
-	if err != nil {
+	switch {
+	case err != nil:
 		return api.Diff{}, err
-	}
-	if r.Commit == "" || r.Commit != r.Wanted {
+	case r.Expiry != nil:
+		return api.Diff{}, r.Expiry
+	case r.Commit == "" || r.Commit != r.Wanted:
 		return api.Diff{}, api.NotFound("diff of", cmp.Or(in.Commit, in.ID))
+	case !in.New:
+		r.Earlier = ""
+	case r.Earlier != "":
+		if r.Files, err = s.Since(ctx, who, r); err != nil {
+			return api.Diff{}, err
+		}
 	}
 	diff := api.Diff{Commit: r.Commit, Base: r.Base, Partial: r.Partial, Files: []api.DiffFile{}}
-	if in.Path != "" {
-		f, err := s.File(ctx, who, in.ID, r.Commit, "", in.Path)
-		diff.Files = append(diff.Files, f.brief(f.patch()))
-		return diff, err
-	}
 	for _, f := range r.Files {
-		diff.Files = append(diff.Files, f.brief(""))
+		brief := api.DiffFile{Path: f.Path, OldPath: f.OldPath, Added: f.Added, Deleted: f.Deleted}
+		switch in.Path {
+		case "":
+			diff.Files = append(diff.Files, brief)
+		case f.Path:
+			brief.Patch, err = s.patch(ctx, who, r, f)
+			diff.Files = append(diff.Files, brief)
+		}
 	}
-	return diff, nil
+	if in.Path != "" && len(diff.Files) == 0 {
+		return diff, api.NotFound("diff of", in.Path)
+	}
+	return diff, err
 }
 
-func (f File) brief(patch string) api.DiffFile {
-	return api.DiffFile{Path: f.Path, OldPath: f.OldPath, Added: f.Added, Deleted: f.Deleted, Patch: patch}
+// patch reads the lines of one of a review's files.
+func (s *Service) patch(ctx context.Context, who auth.Principal, r Review, listed File) (string, error) {
+	if listed.Since == Dropped {
+		return fmt.Sprintf("diff --git a/%s b/%[1]s\nThe task no longer changes this file\n", listed.Path), nil
+	}
+	f, err := s.File(ctx, who, r.Task, r.Commit, r.Earlier, listed.Path)
+	if listed.Since == Revised { // its making, its mode and its name are old news
+		f.OldMode, f.OldPath = f.NewMode, ""
+	}
+	return f.patch(), err
 }
 
 // patch writes the file's change as git does.

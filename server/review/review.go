@@ -85,6 +85,9 @@ func (s *Service) Look(ctx context.Context, who auth.Principal, task, commit str
 	if err := mayRead(who, task); err != nil {
 		return err
 	}
+	if !who.IsPerson() { // an agent's token names its maker, who has seen nothing
+		return api.Forbidden("Only a person's looks at a diff are noted.")
+	}
 	found, err := reviewdb.New(s.Pool).LookPut(ctx, who.PersonID, who.WorkspaceID, task, api.Clean(commit))
 	if err != nil {
 		return fmt.Errorf("note a look: %w", err)

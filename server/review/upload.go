@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v4"
@@ -18,20 +17,26 @@ import (
 	"github.com/intray/intray/server/route"
 )
 
-const uploadTimeout = 10 * time.Minute
-
 // keptDiffs is how many of a task's newest diffs stay, besides those that people last looked at.
 const keptDiffs = 3
 
 // Routes adds the reading and the upload of diffs to the API.
 func (s *Service) Routes(a *route.API) {
 	route.Add(a, route.Call{Name: "get-diff", Route: "GET /w/{workspace}/items/{id}/diff", Summary: "Read what a task's work changes"}, s.diff)
+	route.AddEmpty(a, route.Call{Name: "look-at-diff", Route: "POST /w/{workspace}/items/{id}/diffs/{commit}/look", Summary: "Note that I have read a diff"}, s.look)
 	a.AddRaw(route.Call{
 		Name: "put-diff", Route: "PUT /w/{workspace}/sessions/{id}/diff",
 		Summary: "Store the body as what the checkpoint ?commit= changes in ?base=",
 	}, "It is stored.", func(c echo.Context) error {
 		r := c.Request()
-		_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(uploadTimeout)) // every real connection has deadlines
+		size := r.ContentLength
+		if size < 0 || size > maxKept {
+			size = maxKept
+		}
+		if err := route.Hold(c, route.Sender(c), size); err != nil {
+			return err
+		}
+		route.Allow(c, route.UploadTimeout)
 		in := api.DiffUpload{Base: c.QueryParam("base"), Commit: c.QueryParam("commit"), Size: r.ContentLength}
 		if err := s.Put(r.Context(), route.Caller(r.Context()), c.Param("id"), in, r.Body); err != nil {
 			return err

@@ -20,6 +20,7 @@ var diffStyles = map[byte]style{'+': green, '-': red, '@': faint, 'd': bold}
 type Diff struct {
 	OneItem
 	Stat bool `help:"List only the files, with their counts of lines."`
+	New  bool `help:"Only what has changed since I last looked, on the page or with this flag."`
 }
 
 // Run prints the commit that a merge option would land, or else the latest.
@@ -28,7 +29,7 @@ func (c *Diff) Run(ctx context.Context, client *api.Client) error {
 	if err != nil {
 		return err
 	}
-	var query api.DiffQuery
+	query := api.DiffQuery{New: c.New}
 	if item.Offer != nil {
 		query.Commit = item.Offer.Commit
 	}
@@ -38,6 +39,9 @@ func (c *Diff) Run(ctx context.Context, client *api.Client) error {
 	diff, err := client.Diff(ctx, c.ID, query)
 	if err == nil && !c.Stat {
 		err = c.addPatches(ctx, client, diff)
+	}
+	if err == nil && c.New && !c.Stat {
+		err = client.LookAtDiff(ctx, c.ID, diff.Commit)
 	}
 	if diff.Partial {
 		defer remark("More files changed than these. To see all: intray checkout %s", c.ID)
@@ -62,7 +66,7 @@ func (c *Diff) addPatches(ctx context.Context, client *api.Client, diff api.Diff
 	calls.SetLimit(patchesAtOnce)
 	for i, file := range diff.Files {
 		calls.Go(func() error {
-			one, err := client.Diff(ctx, c.ID, api.DiffQuery{Commit: diff.Commit, Path: file.Path})
+			one, err := client.Diff(ctx, c.ID, api.DiffQuery{Commit: diff.Commit, Path: file.Path, New: c.New})
 			copy(diff.Files[i:i+1], one.Files)
 			return err
 		})
