@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -105,17 +107,18 @@ func TestThePrivateDatabaseIsBackedUpBeforeAMigration(t *testing.T) {
 
 	require.NoError(t, os.Remove(dir))
 	require.NoError(t, os.Mkdir(dir, 0o700))
-	for _, name := range []string{"before-migration-2001", "before-migration-2002", "before-migration-2003", "mine"} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "mine"), nil, 0o600))
+	for n, schema := range []int{6, 7, 7, 8, 8, 8} { // as after three attempts at the last upgrade
+		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint("before-migration-200", n)), fmt.Appendf(nil, `{"intray":1,"schema":%d}`, schema), 0o600))
 	}
 	assert.Contains(t, m.advice(migrating...), dir)
 	assert.Greater(t, version(), 1)
 	assert.NotContains(t, m.advice(migrating...), dir)
 	kept := must(filepath.Glob(filepath.Join(dir, "*")))(t)
-	require.Len(t, kept, 4)
-	assert.Equal(t, []string{"before-migration-2002", "mine"}, []string{filepath.Base(kept[0]), filepath.Base(kept[3])})
+	require.Len(t, kept, 5)
+	assert.Regexp(t, `-2002 .*-2004 .*-2005 .*/mine$`, strings.Join(kept, " "))
 
 	url := dbtest.URL(t)
-	m.run("admin", "restore", kept[2], "--database-url", url)
+	m.run("admin", "restore", kept[3], "--database-url", url)
 	assert.Equal(t, 1, queryNumber(t, url, "SELECT count(*) FROM people WHERE id = 'early'"))
 }

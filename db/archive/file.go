@@ -14,7 +14,7 @@ import (
 // file appears whole and durable, or not at all. It takes the place of an earlier
 // archive of its kind, and of nothing else.
 func Save(path string, kind Kind, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && (err != nil || !info.Mode().IsRegular() || info.Size() > 0 && KindOf(path) != kind) {
+	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && (err != nil || !info.Mode().IsRegular() || info.Size() > 0 && HeaderOf(path).Kind != kind) {
 		return cmp.Or(err, fmt.Errorf("%s is there already, and is no earlier %s archive: choose another name", path, kind))
 	}
 	dir, err := os.Open(filepath.Dir(path))
@@ -37,16 +37,16 @@ func Save(path string, kind Kind, write func(io.Writer) error) error {
 	return cmp.Or(os.Rename(draft.Name(), path), dir.Sync())
 }
 
-// KindOf gives the kind of the archive at path, or nothing if it is none.
-func KindOf(path string) Kind {
+// HeaderOf gives the header of the archive at path, or nothing if it is none.
+func HeaderOf(path string) Header {
 	file, err := os.Open(path)
 	if err != nil {
-		return ""
+		return Header{}
 	}
 	defer file.Close()
 	r, err := NewReader(file)
 	if err != nil {
-		return ""
+		return Header{}
 	}
-	return r.Header.Kind
+	return r.Header
 }

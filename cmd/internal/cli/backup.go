@@ -114,8 +114,16 @@ func backUpBeforeMigrating(ctx context.Context, url, dataDir string) error {
 	}
 	earlier, _ := os.ReadDir(dir) // by name; a backup too many does no harm
 	earlier = slices.DeleteFunc(earlier, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), prefix) || file.Name() == name })
-	for _, file := range earlier[:max(len(earlier)+1-keptBackups, 0)] {
-		os.Remove(filepath.Join(dir, file.Name()))
+	slices.Reverse(earlier)
+	// Attempts at an upgrade that fails halfway must not push out the one backup that the old binary can open.
+	schemas := map[uint]bool{archive.HeaderOf(filepath.Join(dir, name)).Schema: true}
+	for newer, file := range earlier {
+		path := filepath.Join(dir, file.Name())
+		if schema := archive.HeaderOf(path).Schema; !schemas[schema] && len(schemas) < keptBackups {
+			schemas[schema] = true
+		} else if newer+1 >= keptBackups {
+			os.Remove(path)
+		}
 	}
 	return nil
 }
