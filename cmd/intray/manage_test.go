@@ -119,8 +119,10 @@ func TestAWorkspaceIsManagedFromATerminal(t *testing.T) {
 	assert.Equal(t, "{}", m.run("token", "rm", token.ID, "--json"))
 	assert.Contains(t, m.run("audit", "--limit", "1"), "token.revoke")
 	assert.Regexp(t, `escalate +90m\nadvice-off +dash,list`, m.run("settings", "--escalate", "1h30m", "--advice-off", "dash,list"))
-	m.with("TZ=Europe/Paris").run("notify", "quiet", "22:00", "07:30")
+	m.with("TZ=Europe/Paris").run("notify", "quiet", "22:00", "7:30")
 	assert.Equal(t, "22:00 07:30 Europe/Paris", m.run("notify", "quiet"))
+	m.run("notify", "digests", "17:00", "9:00", "--zone", "UTC")
+	assert.Equal(t, "09:00 17:00 UTC", m.run("notify", "digests"))
 
 	m.run("workspace", "add", "side")
 	assert.Contains(t, m.refuse("workspace", "use", "side"), "intray login --workspace side")

@@ -60,6 +60,9 @@ func (s *Service) Set(ctx context.Context, who auth.Principal, in api.Digests) (
 	if err := access.Check(who, access.Manage); err != nil {
 		return in, err
 	}
+	for i, clock := range in.Times {
+		in.Times[i] = when.Padded(clock)
+	}
 	times, zone := append([]string{}, slices.Compact(slices.Sorted(slices.Values(in.Times)))...), cmp.Or(in.Zone, usualZone)
 	if len(times) > perDay {
 		return in, api.Invalid("Digests come at most twice a day. Give up to two times.")

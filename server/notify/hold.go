@@ -38,6 +38,7 @@ func (s *Service) SetQuietHours(ctx context.Context, who auth.Principal, in api.
 	if err := access.Check(who, access.OwnTokens); err != nil {
 		return err
 	}
+	in.From, in.Until = when.Padded(in.From), when.Padded(in.Until)
 	if in.Zone = cmp.Or(in.Zone, "UTC"); in.From == "" && in.Until == "" {
 		in.Zone = ""
 	} else if in.From == in.Until {
