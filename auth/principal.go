@@ -61,7 +61,7 @@ type Principal struct {
 	Label         string // how the person is shown to others: see Label
 	WorkspaceName string
 	Archived      bool // the workspace is
-	HasSecrets    bool // a session whose task has been given some
+	HasSecrets    bool // a session whose task has been given some, or a worker in a workspace with such a task
 
 	entry *entry
 }

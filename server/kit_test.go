@@ -11,7 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/intray/intray/auth/vault"
+	"github.com/intray/intray/server"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/servertest"
 )
 
 var toScribe = api.Grants{Agents: []string{"scribe"}}
@@ -35,12 +38,12 @@ func TestASessionGetsWhatIsGrantedToItsAgentAndProject(t *testing.T) {
 	const manifest = "---\nname: style\ndescription: How we write.\n---\n"
 	skill, err := w.Owner.PutSkill(ctx, api.NewSkill{Archive: []byte(manifest), Grants: toScribe})
 	require.NoError(t, err)
-	w.putSecret("OF_AGENT", "an older value", toScribe)
-	w.putSecret("OF_AGENT", "\uFEFFthe agent's value\r\n", api.Grants{})
-	w.putSecret("OF_PROJECT", "first line\r\nsecond line\r\n", api.Grants{Projects: []string{"app"}})
-	w.putSecret("OF_TRACKER", "the tracker's value", api.Grants{})
-	w.putSecret("OF_NOBODY", "nobody's value", api.Grants{})
-	tracker := api.Connector{Name: "tracker", URL: "https://mcp.example.com", Headers: map[string]string{"Authorization": "Bearer ${OF_TRACKER}"}, Tools: []string{"find"}}
+	w.putSecret("AGENT_KEY", "an older value", toScribe)
+	w.putSecret("AGENT_KEY", "\uFEFFthe agent's value\r\n", api.Grants{})
+	w.putSecret("PROJECT_KEY", "first line\r\nsecond line\r\n", api.Grants{Projects: []string{"app"}})
+	w.putSecret("TRACKER_KEY", "the tracker's value", api.Grants{})
+	w.putSecret("NOBODY_KEY", "nobody's value", api.Grants{})
+	tracker := api.Connector{Name: "tracker", URL: "https://mcp.example.com", Headers: map[string]string{"Authorization": "Bearer ${TRACKER_KEY}"}, Tools: []string{"find"}}
 	w.putConnector(tracker)
 	claimOf := func(in api.NewItem) *api.Claim {
 		in.Title = "Task"
@@ -51,11 +54,11 @@ func TestASessionGetsWhatIsGrantedToItsAgentAndProject(t *testing.T) {
 	full := claimOf(api.NewItem{Agent: "scribe", Project: "app"})
 	assert.Equal(t, &api.Kit{
 		Skills: []api.SkillRef{skill.SkillRef}, Connectors: []api.Connector{tracker},
-		Secrets:          map[string]string{"OF_AGENT": "the agent's value", "OF_PROJECT": "first line\nsecond line\n"},
-		ConnectorSecrets: map[string]string{"OF_TRACKER": "the tracker's value"},
+		Secrets:          map[string]string{"AGENT_KEY": "the agent's value", "PROJECT_KEY": "first line\nsecond line\n"},
+		ConnectorSecrets: map[string]string{"TRACKER_KEY": "the tracker's value"},
 	}, full.Kit)
 	assert.Equal(t, "Bearer the tracker's value", full.Kit.Resolve(tracker).Headers["Authorization"])
-	w.audited("Session " + full.ID + " got OF_AGENT, OF_PROJECT, OF_TRACKER")
+	w.audited("Session " + full.ID + " got AGENT_KEY, PROJECT_KEY, TRACKER_KEY")
 	files, err := worker.SessionSkill(ctx, full.ID, "style")
 	require.NoError(t, err)
 	assert.Equal(t, []api.SkillFile{{Path: "SKILL.md", Content: []byte(manifest)}}, files)
@@ -71,7 +74,7 @@ func TestASessionGetsWhatIsGrantedToItsAgentAndProject(t *testing.T) {
 	_, err = worker.SessionSkill(ctx, full.ID, "style")
 	refused(t, err, http.StatusConflict, "over")
 
-	refused(t, w.Owner.RemoveFromKit(ctx, api.KitSecret, "OF_TRACKER"), http.StatusConflict, "tracker uses")
+	refused(t, w.Owner.RemoveFromKit(ctx, api.KitSecret, "TRACKER_KEY"), http.StatusConflict, "tracker uses")
 	require.NoError(t, w.Owner.RemoveAgent(ctx, "scribe"))
 	w.addAgent(w.Owner, api.Agent{Name: "scribe"})
 	assert.Nil(t, claimOf(api.NewItem{Agent: "scribe"}).Kit)
@@ -124,11 +127,11 @@ func TestASecretThatASessionWritesIsNowhereInTheDatabase(t *testing.T) {
 	const value = part + `<"/é` + part
 	w.addAgent(w.Owner, api.Agent{Name: "scribe"})
 	w.putSecret("TOKEN", value, toScribe)
-	w.putSecret("PLAIN", part+"-plain", toScribe)
+	w.putSecret("PLAIN_KEY", part+"-plain", toScribe)
 	task, worker := w.file(w.Owner, api.NewItem{Title: "Task", Agent: "scribe"}), w.Worker()
 	claim, session := w.claim(worker)
 	w.putSecret("TOKEN", "its replacement", api.Grants{})
-	require.NoError(t, w.Owner.RemoveFromKit(t.Context(), api.KitSecret, "PLAIN"))
+	require.NoError(t, w.Owner.RemoveFromKit(t.Context(), api.KitSecret, "PLAIN_KEY"))
 	require.NoError(t, w.Kits.ForgetLent(t.Context()))
 
 	w.patch(session.Once("key"), task.ID, api.Patch{Note: new(fmt.Sprintf("%s, %q, %s", value, value, base64.StdEncoding.EncodeToString([]byte(value))))})
@@ -136,10 +139,10 @@ func TestASecretThatASessionWritesIsNowhereInTheDatabase(t *testing.T) {
 	reply := w.raw(session, "POST", "/mcp",
 		`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "ask", "arguments": {"title": "Is \u007aq7madeup-plain right?"}}}`,
 		"Accept", "application/json, text/event-stream")
-	assert.Contains(t, reply.body, "Is [secret:PLAIN] right?")
+	assert.Contains(t, reply.body, "Is [secret:PLAIN_KEY] right?")
 	file, err := session.Upload(t.Context(), task.ID, part+"-plain.txt", strings.NewReader(value), int64(len(value)))
 	require.NoError(t, err)
-	assert.Equal(t, "[secret:PLAIN].txt", file.Name)
+	assert.Equal(t, "[secret:PLAIN_KEY].txt", file.Name)
 	assert.Equal(t, "[secret:TOKEN]", w.raw(w.Owner, "GET", "/files/"+file.ID, "").body)
 
 	// The next session has the conversation, though not the secret.
@@ -148,32 +151,56 @@ func TestASecretThatASessionWritesIsNowhereInTheDatabase(t *testing.T) {
 	assert.Equal(t, map[string]string{"TOKEN": "its replacement"}, claim.Kit.Secrets)
 	w.patch(session, task.ID, api.Patch{Note: new(value + " its replacement")})
 	assert.Equal(t, "[secret:TOKEN] [secret:TOKEN]", w.get(task.ID).Note)
+	// Its worker isn't told the old value, so can't mask it.
+	require.NoError(t, worker.WriteLog(t.Context(), claim.ID, api.Log{Lines: []string{value}}))
+	_, err = worker.Permit(t.Context(), claim.ID, api.PermissionRequest{Permission: api.Permission{Tool: "Bash", Action: "echo " + value}})
+	require.NoError(t, err)
+	w.finish(worker, claim, api.StateDone, "It was "+value)
+	assert.Equal(t, "It was [secret:TOKEN]", w.get(task.ID).Result)
 	for _, form := range []string{part, hex.EncodeToString([]byte(part)), base64.StdEncoding.EncodeToString([]byte(part)), "its replacement"} {
 		assert.NotContains(t, w.dump()+w.raw(w.Owner, "GET", "/secrets", "").body, form)
 	}
 
-	w.finish(worker, claim, api.StateDone, "Done.")
 	w.sql("UPDATE sessions SET ended_at = now() - interval '8 days'")
 	require.NoError(t, w.Kits.ForgetLent(t.Context()))
-	assert.NotContains(t, w.dump(), "<name>PLAIN</name>")
+	assert.NotContains(t, w.dump(), "<name>PLAIN_KEY</name>")
+}
+
+func TestATaskWhoseSecretsCannotBeOpenedSaysWhy(t *testing.T) {
+	w := startFleet(t)
+	w.addAgent(w.Owner, api.Agent{Name: "scribe"})
+	w.putSecret("TOKEN", "long enough", toScribe)
+	task, worker := w.file(w.Owner, api.NewItem{Title: "Task", Agent: "scribe"}), w.Worker()
+	keyless := startWith(t, servertest.Options{Pool: w.Pool, Webhooks: server.WebhooksConfig{Vault: vault.InFile("")}})
+
+	keyless.nothingQueuedFor(keyless.via(worker).Once("claim"))
+	task = w.get(task.ID)
+	assert.Equal(t, api.LaneInbox, task.Lane)
+	assert.Contains(t, task.Summary, "secrets")
+	assert.Contains(t, task.Result, "INTRAY_SECRET_KEY")
+	assert.Equal(t, []api.State{api.StateStopped}, w.states(task.ID))
+
+	w.answer(w.Owner, task.ID, api.NewAnswer{Text: "The key is back."})
+	claim, _ := w.claim(worker)
+	assert.Equal(t, map[string]string{"TOKEN": "long enough"}, claim.Kit.Secrets)
 }
 
 func TestBadConnectorsSecretsAndGrantsAreRefusedWhole(t *testing.T) {
 	w := startFleet(t)
 	w.putSecret("TOKEN", "long enough", api.Grants{})
 	for call, cause := range map[string]string{
-		`/secrets/LD_PRELOAD {"value": "long enough"}`:                              "steers",
-		`/secrets/NEW {"value": "short   "}`:                                        "at least 8",
-		`/secrets/NEW {"value": "long\u0000enough"}`:                                "UTF-8",
-		`/secrets/NEW {"value": "` + strings.Repeat("x", api.MaxSecret+1) + `"}`:    "16 KiB",
-		`/secrets/NEW {"value": "long enough", "agents": ["no\u0000body"]}`:         "no agent",
-		`/secrets/TOKEN/grants {"projects": ["none"]}`:                              "no project",
-		`/secrets/%00/grants {}`:                                                    "no secret",
-		`/connectors {"name": "intray", "command": ["a"], "tools": ["a"]}`:          "every agent has",
-		`/connectors {"name": "new", "command": ["a"], "tools": []}`:                "List the tools",
-		`/connectors {"name": "new", "command": ["a"], "tools": ["*"]}`:             "in full",
-		`/connectors {"name": "new", "command": ["a\u202eb"], "tools": ["a"]}`:      "hidden",
-		`/connectors {"name": "new", "command": ["a", "${TOKEN}"], "tools": ["a"]}`: "only in a header",
+		`/secrets/LD_PRELOAD {"value": "long enough"}`:                               "may steer",
+		`/secrets/NEW_KEY {"value": "short   "}`:                                     "at least 8",
+		`/secrets/NEW_KEY {"value": "long\u0000enough"}`:                             "UTF-8",
+		`/secrets/NEW_KEY {"value": "` + strings.Repeat("x", api.MaxSecret+1) + `"}`: "16 KiB",
+		`/secrets/NEW_KEY {"value": "long enough", "agents": ["no\u0000body"]}`:      "no agent",
+		`/secrets/TOKEN/grants {"projects": ["none"]}`:                               "no project",
+		`/secrets/%00/grants {}`:                                                     "no secret",
+		`/connectors {"name": "intray", "command": ["a"], "tools": ["a"]}`:           "every agent has",
+		`/connectors {"name": "new", "command": ["a"], "tools": []}`:                 "List the tools",
+		`/connectors {"name": "new", "command": ["a"], "tools": ["*"]}`:              "in full",
+		`/connectors {"name": "new", "command": ["a\u202eb"], "tools": ["a"]}`:       "hidden",
+		`/connectors {"name": "new", "command": ["a", "${TOKEN}"], "tools": ["a"]}`:  "only in a header",
 	} {
 		path, body, _ := strings.Cut(call, " ")
 		reply := w.raw(w.Owner, "PUT", path, body)
@@ -189,7 +216,7 @@ func TestBadConnectorsSecretsAndGrantsAreRefusedWhole(t *testing.T) {
 		`"url": "https://example.com", "headers": {"authorization": "Bearer a"}`: "Keep the credential in a secret",
 		`"url": "https://example.com", "headers": {"A": "${NONE}"}`:              "no secret",
 		`"url": "https://example.com", "command": ["a"]`:                         "either",
-		`"command": ["a"], "env": {"NODE_OPTIONS": "${TOKEN}"}`:                  "steers",
+		`"command": ["a"], "env": {"NODE_OPTIONS": "${TOKEN}"}`:                  "may steer",
 		`"command": ["a"], "projects": ["app"]`:                                  "not to projects",
 	} {
 		assert.Contains(t, w.raw(w.Owner, "PUT", "/connectors", `{"name": "new", "tools": ["a"], `+rest+`}`).body, cause, rest)

@@ -62,7 +62,8 @@ WHERE t.hash = @hash AND t.kind = 'link' AND t.expires_at > now();
 -- session's stands on its worker's token, and ends with it.
 -- name: CredentialResolve :many
 WITH credentials AS (
-    SELECT hash, id, kind, name, shared, person_id, workspace_id, false AS has_secrets
+    SELECT hash, id, kind, name, shared, person_id, workspace_id,
+        (kind = 'worker' AND EXISTS (SELECT FROM lent_secrets l WHERE l.workspace_id = tokens.workspace_id))::boolean AS has_secrets
     FROM tokens
     WHERE hash = ANY(@hashes::bytea[]) AND kind <> 'link' AND (expires_at IS NULL OR expires_at > now())
     UNION ALL

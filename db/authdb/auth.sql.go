@@ -68,7 +68,8 @@ func (q *Queries) BrowserList(ctx context.Context, personID string) ([]BrowserLi
 
 const credentialResolve = `-- name: CredentialResolve :many
 WITH credentials AS (
-    SELECT hash, id, kind, name, shared, person_id, workspace_id, false AS has_secrets
+    SELECT hash, id, kind, name, shared, person_id, workspace_id,
+        (kind = 'worker' AND EXISTS (SELECT FROM lent_secrets l WHERE l.workspace_id = tokens.workspace_id))::boolean AS has_secrets
     FROM tokens
     WHERE hash = ANY($1::bytea[]) AND kind <> 'link' AND (expires_at IS NULL OR expires_at > now())
     UNION ALL

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,24 @@ func (m *Mask) Hide(text string) string {
 		return text
 	}
 	return m.replacer.Replace(text)
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// RewriteJSON lets a mask see each string behind its escapes, which can take any
+// form. Data that isn't JSON, and a string that doesn't change, keep their bytes.
+func RewriteJSON(data []byte, rewrite func(string) string) []byte {
+	if !json.Valid(data) {
+		return data
+	}
+	return jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
+		var text string
+		_ = json.Unmarshal(literal, &text) // it is part of valid JSON
+		if rewritten := rewrite(text); rewritten != text {
+			literal, _ = json.Marshal(rewritten) // a string always can be
+		}
+		return literal
+	})
 }
 
 // disguises lists the forms in which programs commonly print a value, or one of its lines.

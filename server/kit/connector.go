@@ -28,7 +28,6 @@ var (
 	// Runtimes join a server's name and a tool's with underscores, in at most 64 characters.
 	connectorName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,29}$`)
 	toolName      = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// privateName matches a host with one label, with a last one that is not public, or with a number in any base.
 	privateName = regexp.MustCompile(`(?i)^[^.]*\.?$|\.(localhost|local|internal|lan|home\.arpa|\d+|0x[0-9a-f]*)\.?$`)
 )
@@ -128,18 +127,7 @@ func checkCommand(c api.Connector) error {
 	case c.Command[0] == "" || !legible(c.String()):
 		return api.Invalid("A command starts with a program, and neither it nor its variables may hold line breaks or hidden characters.")
 	}
-	for name, value := range c.Env {
-		if !variableName.MatchString(name) {
-			return api.Invalid("%.80q can't name a variable. Use letters, digits and underscores.", name)
-		}
-		// A secret's value is hidden from whoever consents, and can change after that.
-		if api.SecretsIn(value) != nil {
-			if err := api.CheckSecretName(strings.ToUpper(name)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return c.CheckVariables()
 }
 
 // legible reports whether a person who is asked for consent would see all of a text.

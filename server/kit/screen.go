@@ -2,7 +2,6 @@ package kit
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -25,22 +24,32 @@ var screenedBody = route.Body{
 	TooLarge: api.Refuse(http.StatusRequestEntityTooLarge, "A request or a file may have at most %d MiB. Send less.", api.MaxFile>>20),
 }
 
-// Screen masks a task's secrets in all that its session writes, before any route or tool reads it.
+// workerReports matches the calls in which a worker passes on an agent's words.
+var workerReports = regexp.MustCompile(`/sessions/:id/(log|finish|permissions)$`)
+
+// Screen masks a task's secrets in all that its session writes, and that its worker
+// reports, before any route or tool reads it. A worker knows only the present values.
 func (s *Service) Screen(c echo.Context) error {
 	r := c.Request()
 	who := route.Caller(r.Context())
 	if !who.HasSecrets || r.Method == http.MethodGet {
 		return nil
 	}
-	mask, err := s.maskOf(r.Context(), who)
-	if err != nil {
+	session := who.ID
+	if who.Kind == auth.KindWorker {
+		if session = c.Param("id"); !workerReports.MatchString(c.Path()) {
+			return nil
+		}
+	}
+	mask, err := s.maskOf(r.Context(), who.WorkspaceID, session)
+	if err != nil || mask == nil {
 		return err
 	}
 	body, err := screenedBody.Read(c, route.Sender(c))
 	if err != nil {
 		return err
 	}
-	route.SetBody(r, hide(mask, body))
+	route.SetBody(r, []byte(mask.Hide(string(api.RewriteJSON(body, mask.Hide)))))
 
 	query := r.URL.Query()
 	for _, values := range append([][]string{c.ParamValues()}, slices.Collect(maps.Values(query))...) {
@@ -53,15 +62,15 @@ func (s *Service) Screen(c echo.Context) error {
 }
 
 // maskOf covers what earlier sessions were given too, since a conversation and a checkout outlive them.
-func (s *Service) maskOf(ctx context.Context, session auth.Principal) (*api.Mask, error) {
-	task, _ := item.SplitSessionID(session.ID)
-	rows, err := kitdb.New(s.Pool).SecretListLent(ctx, session.WorkspaceID, task)
+func (s *Service) maskOf(ctx context.Context, workspaceID, session string) (*api.Mask, error) {
+	task, _ := item.SplitSessionID(session)
+	rows, err := kitdb.New(s.Pool).SecretListLent(ctx, workspaceID, task)
 	if err != nil {
 		return nil, fmt.Errorf("read a task's secrets: %w", err)
 	}
 	secrets := make([]iter.Seq2[string, string], len(rows))
 	for i, row := range rows {
-		value, err := s.Vault.Open(place(session.WorkspaceID, row.Name), row.Sealed)
+		value, err := s.Vault.Open(place(workspaceID, row.Name), row.Sealed)
 		if err != nil {
 			return nil, err
 		}
@@ -73,21 +82,4 @@ func (s *Service) maskOf(ctx context.Context, session auth.Principal) (*api.Mask
 // ForgetLent deletes the values that were kept for masking, of tasks that have had no session for a week.
 func (s *Service) ForgetLent(ctx context.Context) error {
 	return kitdb.New(s.Pool).SecretForgetLent(ctx)
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// hide masks a body. In JSON it first looks behind each string's escapes, which can take any form, and nest.
-func hide(mask *api.Mask, body []byte) []byte {
-	if json.Valid(body) {
-		body = jsonString.ReplaceAllFunc(body, func(literal []byte) []byte {
-			var text string
-			_ = json.Unmarshal(literal, &text) // it is part of valid JSON
-			if hidden := mask.Hide(text); hidden != text {
-				literal, _ = json.Marshal(hidden) // a string always can be
-			}
-			return literal
-		})
-	}
-	return []byte(mask.Hide(string(body)))
 }

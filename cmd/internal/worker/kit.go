@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,9 +46,11 @@ func checkKit(kit *api.Kit) error {
 		if !kitName.MatchString(connector.Name) || connector.Name == agent.ToolServer {
 			return fmt.Errorf("the worker refuses a connector named %.80q. Rename it", connector.Name)
 		}
-		badVariable := slices.ContainsFunc(slices.Collect(maps.Keys(connector.Env)), func(name string) bool { return !variableName.MatchString(name) })
-		if badVariable || (connector.URL == "") == (len(connector.Command) == 0) {
-			return fmt.Errorf("the connector %s needs either a URL or a command, and plain names for its variables. Add it again", connector.Name)
+		if (connector.URL == "") == (len(connector.Command) == 0) {
+			return fmt.Errorf("the connector %s needs either a URL or a command. Add it again", connector.Name)
+		}
+		if err := connector.CheckVariables(); err != nil {
+			return err
 		}
 	}
 	for name := range kit.Secrets {
@@ -59,8 +60,6 @@ func checkKit(kit *api.Kit) error {
 	}
 	return nil
 }
-
-var variableName = regexp.MustCompile(`^\w+$`)
 
 // equip gives the job its skills, connectors and secrets. The caller must call
 // unequip, also after an error.

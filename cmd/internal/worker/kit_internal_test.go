@@ -15,6 +15,7 @@ func TestWorkerDistrustsAKit(t *testing.T) {
 		{Connectors: []api.Connector{{Name: "intray", URL: "https://example.com"}}},
 		{Connectors: []api.Connector{{Name: "store"}}},
 		{Connectors: []api.Connector{{Name: "store", Command: []string{"store"}, Env: map[string]string{"A=1 B": "2"}}}},
+		{Connectors: []api.Connector{{Name: "store", Command: []string{"store"}, Env: map[string]string{"NODE_OPTIONS": "${KEY}"}}}},
 		{Secrets: map[string]string{"LD_PRELOAD": "/a/library"}},
 	} {
 		assert.Error(t, checkKit(&kit), kit)

@@ -3,10 +3,8 @@
 package secret
 
 import (
-	"encoding/json"
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -61,22 +59,10 @@ func (m *Mask) Log(text string) string {
 	return m.pieces.mask(m.whole.Hide(text))
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
 // Data masks a file or a message. In JSON it sees through any escapes.
 func (m *Mask) Data(data []byte) []byte {
 	if m == nil {
 		return data
 	}
-	if json.Valid(data) {
-		data = jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
-			var text string
-			_ = json.Unmarshal(quoted, &text) // it is valid
-			if masked := m.Text(text); masked != text {
-				quoted, _ = json.Marshal(masked)
-			}
-			return quoted
-		})
-	}
-	return []byte(m.whole.Hide(string(data)))
+	return []byte(m.whole.Hide(string(api.RewriteJSON(data, m.Text))))
 }
