@@ -9,9 +9,10 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 PKG       ?= ./...
 PREFIX    ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+FUZZTIME  ?= 20s
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist test lint lint-go lint-web lint-deploy lint-generated generate bench
+.PHONY: run build install dist test lint lint-go lint-web lint-deploy lint-generated generate bench chaos fuzz
 
 run: build
 	@$(if $(INTRAY_DATABASE_URL)$(findstring --database-url,$(ARGS)),true,.tools/need postgres)
@@ -32,6 +33,14 @@ dist:
 test: $(NODE_STAMP)
 	@.tools/need postgres chromium git cc sandbox ps gh nginx pgbouncer
 	go test -race -timeout 30m $(ARGS) $(PKG)
+
+# Go fuzzes one target at a time. It keeps a failing input in the package's testdata.
+fuzz:
+	@go list -f '{{.Dir}}' $(PKG) | while read -r dir; do \
+		for name in $$(grep -hso '^func Fuzz[A-Za-z0-9]*' "$$dir"/*_test.go | cut -c6-); do \
+			echo "$$name"; go test -C "$$dir" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) $(ARGS) || exit; \
+		done; \
+	done
 
 lint: lint-generated lint-go lint-web lint-deploy
 
@@ -57,6 +66,11 @@ generate: $(TOOLS)/sqlc $(TOOLS)/templ
 bench: build
 	@.tools/need postgres chromium
 	go run ./cmd/bench --binary bin/intray $(ARGS)
+
+chaos: build
+	@.tools/need postgres git
+	go build -o bin/chaos ./cmd/chaos
+	@exec bin/chaos --binary bin/intray $(ARGS)
 
 $(TOOLS)/sqlc $(TOOLS)/templ: .tools/go.mod .tools/go.sum
 	@echo "Building sqlc and templ into $(TOOLS). The first time takes a minute or two."
