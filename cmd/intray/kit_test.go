@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +39,16 @@ func TestAnAgentIsEquippedFromTheCommandLine(t *testing.T) {
 
 	m.run("connector", "set", "browser", "--tool", "look,click", "--env", "KEY=${TOKEN},x", "--agent", "scribe", "--", "browse", "--headless", "a,b c")
 	assert.Contains(t, m.run("connector", "show", "browser"), "KEY='${TOKEN},x' browse --headless 'a,b c'")
+	worker := m.owner()
+	worker.Token = m.run("token", "add", "--kind", "worker", "laptop")
+	_, err := worker.Claim(t.Context(), api.ClaimRequest{})
+	require.NoError(t, err)
+	consents := func() []api.Consent { return runJSON[api.Workers](m, "workers").Workers[0].Consents }
+	_, agree, _ := strings.Cut(m.run("workers", "consent", "laptop", "browser", "--connector"), "To agree: intray ")
+	m.run(strings.Fields(agree)...)
+	assert.Len(t, consents(), 1)
+	m.run("workers", "consent", "laptop", "browser", "--connector", "--revoke")
+	assert.NotContains(t, consents(), runJSON[api.Connector](m, "connector", "show", "browser").Consent())
 	assert.Contains(t, m.run("connector", "grant", "browser", "--none"), "granted to nobody")
 	assert.Contains(t, m.refuse("secret", "rm", "TOKEN"), "browser uses TOKEN")
 	m.run("connector", "rm", "browser")

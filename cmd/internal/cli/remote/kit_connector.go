@@ -67,10 +67,14 @@ type connectorShow struct {
 }
 
 func (c *connectorShow) Run(ctx context.Context, client *api.Client) error {
+	found, err := findConnector(ctx, client, c.Name)
+	return c.report(found, err, describeConnector(found))
+}
+
+func findConnector(ctx context.Context, client *api.Client, name string) (api.GrantedConnector, error) {
 	all, err := client.Connectors(ctx)
 	if err != nil {
-		return err
+		return api.GrantedConnector{}, err
 	}
-	found, err := only(all, "connector", c.Name, func(one api.GrantedConnector) bool { return one.Name == c.Name })
-	return c.report(found, err, describeConnector(found))
+	return only(all, "connector", name, func(one api.GrantedConnector) bool { return one.Name == name })
 }

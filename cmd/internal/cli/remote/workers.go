@@ -20,7 +20,7 @@ type Workers struct {
 	Pause   workerMode    `cmd:"" help:"Release a worker's sessions, and give it no more."`
 	Drain   workerMode    `cmd:"" help:"Let a worker finish its sessions, and give it no more."`
 	Resume  workerMode    `cmd:"" help:"Give a worker work again."`
-	Consent workerConsent `cmd:"" help:"Read, and agree to, a project's commands on a worker of mine."`
+	Consent workerConsent `cmd:"" help:"Read, and agree to, a worker's commands or connectors."`
 }
 
 type workerList struct{ common }
@@ -85,17 +85,23 @@ func (c *workerMode) Run(ctx context.Context, client *api.Client, worker api.Wor
 
 type workerConsent struct {
 	oneWorker
-	Project string `arg:"" help:"The project's slug."`
-	Digest  string `help:"Agree to the commands that were printed with this digest." xor:"consent" placeholder:"DIGEST"`
-	Revoke  bool   `help:"Take the consent back." xor:"consent"`
+	Name      string `arg:"" help:"The project's slug, or the connector's name."`
+	Connector bool   `help:"It is a connector."`
+	Digest    string `help:"Agree to the commands that were printed with this digest." xor:"consent" placeholder:"DIGEST"`
+	Revoke    bool   `help:"Take the consent back." xor:"consent"`
 }
 
 // Run only prints the commands unless it is given their digest, so that nobody agrees to what they haven't seen.
 func (c *workerConsent) Run(ctx context.Context, client *api.Client, worker api.Worker) error {
-	if c.Digest != "" || c.Revoke {
-		return c.done(client.SetConsent(ctx, worker.ID, api.Consent{Project: c.Project, Digest: c.Digest}))
+	switch changes := c.Digest != "" || c.Revoke; {
+	case changes && c.Connector:
+		return c.done(client.SetConsent(ctx, worker.ID, api.Consent{Connector: c.Name, Digest: c.Digest}))
+	case changes:
+		return c.done(client.SetConsent(ctx, worker.ID, api.Consent{Project: c.Name, Digest: c.Digest}))
+	case c.Connector:
+		return c.showConnector(ctx, client, worker)
 	}
-	p, err := findProject(ctx, client, c.Project)
+	p, err := findProject(ctx, client, c.Name)
 	asked := struct {
 		api.Consent
 		api.Commands
@@ -107,5 +113,15 @@ func (c *workerConsent) Run(ctx context.Context, client *api.Client, worker api.
 		}
 		writeFields(w, "repo", p.Repo, "setup", p.Setup, "check", p.Check, "preview", p.Preview)
 		fmt.Fprintf(w, "They run outside any sandbox. To agree: intray workers consent %s %s --digest %s\n", worker.ID, p.Slug, asked.Consent.Digest)
+	})
+}
+
+func (c *workerConsent) showConnector(ctx context.Context, client *api.Client, worker api.Worker) error {
+	found, err := findConnector(ctx, client, c.Name)
+	consent := found.Consent()
+	return c.report(consent, err, func(w io.Writer) {
+		if describeConnector(found)(w); consent.Digest != "" {
+			fmt.Fprintf(w, "It is outside any sandbox. To agree: intray workers consent %s %s --connector --digest %s\n", worker.ID, found.Name, consent.Digest)
+		}
 	})
 }
