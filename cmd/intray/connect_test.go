@@ -172,6 +172,37 @@ func TestAPersonsOwnCLIFilesAnItemAndIsObserved(t *testing.T) {
 	}
 }
 
+func TestAPersonsOwnCLISearchesMemoryAndDelegates(t *testing.T) {
+	t.Parallel()
+	server := servertest.Start(t, servertest.Options{})
+	model := modeltest.New(t,
+		modeltest.Tool("search_memory", map[string]any{"q": "deploy"}),
+		modeltest.Tool("list_agents", nil),
+		modeltest.Tool("create_item", map[string]any{"title": "Write the notes", "agent": "scribe"}),
+		modeltest.Say("Handed over."))
+	install := model.Claude(t)
+	laptop := newMachine(t).with(install.Env...)
+	person := laptop.with("INTRAY_URL="+server.URL, "INTRAY_TOKEN="+server.Owner.Token)
+	person.run("note", "add", "We deploy on Tuesdays", "--text", "Never on a Friday.")
+	person.run("agent", "add", "scribe", "--instructions", "Keep it short.")
+	person.run("connect", "claude")
+
+	cli := exec.CommandContext(t.Context(), install.Path, "--allowedTools=mcp__intray", "--print", "Get the notes written")
+	cli.Env, cli.Dir = laptop.env, t.TempDir()
+	output, err := cli.CombinedOutput()
+	require.NoError(t, err, string(output))
+	assert.Contains(t, model.Requests()[1].ToolResult(), "Never on a Friday.")
+	assert.Contains(t, model.Requests()[2].ToolResult(), "scribe")
+
+	proposal := awaitRow(t, server.Owner, func(row api.Row) bool { return row.Lane == api.LaneInbox })
+	_, err = server.Owner.Answer(t.Context(), proposal.ID, api.NewAnswer{Offer: proposal.Offer.ID, Option: 1})
+	require.NoError(t, err)
+	claim, err := server.Worker().Claim(t.Context(), api.ClaimRequest{})
+	require.NoError(t, err)
+	require.NotNil(t, claim)
+	assert.Contains(t, claim.Brief, "Keep it short.")
+}
+
 func TestConnectingIsUndoneExactlyAndItsHookIsHarmless(t *testing.T) {
 	t.Parallel()
 	server := servertest.Start(t, servertest.Options{})

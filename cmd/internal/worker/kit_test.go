@@ -18,6 +18,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/cmd/internal/modeltest"
@@ -69,6 +70,10 @@ func (s *scene) page(path string) string {
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.server.URL+"/w/"+s.person.Workspace+path, nil)
 	require.NoError(s.t, err)
 	request.AddCookie(&http.Cookie{Name: auth.CookieName, Value: browser.Secret})
+	return s.fetch(request)
+}
+
+func (s *scene) fetch(request *http.Request) string {
 	reply, err := http.DefaultClient.Do(request)
 	require.NoError(s.t, err)
 	defer reply.Body.Close()
@@ -163,6 +168,37 @@ func TestAgentUsesItsKitAndLeaksNoSecret(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCommandUsesItsKitAndItsPullRequestHasNoSecret(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, patience)
+	forge := s.withForge("glab")
+	s.project(api.Project{Repo: forge.address, Land: api.LandPullRequest})
+	s.hire("script")
+	s.connect(api.Connector{Name: "store", Command: []string{s.intray().Path, connectorCommand}, Tools: []string{"count_tins"}})
+	_, err := s.person.PutSkill(t.Context(), api.NewSkill{Archive: []byte("---\nname: paint\ndescription: Paints.\n---\nStir first."), Grants: painter})
+	require.NoError(t, err)
+	s.script(`note token "$INTRAY_TOKEN"; note connectors "$INTRAY_CONNECTORS"; await called
+echo coat >paint; echo "$(tail -1 "$INTRAY_SKILLS/paint/SKILL.md") The key is $SHED_KEY."`)
+	s.start()
+	task := s.file(api.NewItem{Project: "app", Agent: "painter"})
+
+	url := gjson.Get(s.awaitNote("connectors"), "store").Str
+	call := func(tool string) string {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url,
+			strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "`+tool+`"}}`))
+		require.NoError(t, err)
+		request.Header = http.Header{
+			"Authorization": {"Bearer " + s.awaitNote("token")}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+		}
+		return s.fetch(request)
+	}
+	assert.Contains(t, call("count_tins"), " tins for ")
+	assert.Contains(t, call("sell_shed"), "unknown tool")
+	s.note("called")
+	s.ends(task, 1, api.StateDone)
+	assert.Contains(t, forge.now().body, "> Stir first. The key is [secret:SHED_KEY].")
 }
 
 func TestCommittedSecretHoldsBackTheWorkUntilItIsTakenOut(t *testing.T) {
