@@ -127,8 +127,10 @@ func (c *claimant) takeAgain(ctx context.Context, b *ledger.Batch, first claimed
 		return first, errSpent
 	}
 	// A worker that has sent a heartbeat got its reply. This is a late copy, and a new token would cut its agent off.
-	if row, err := session.find(ctx, b.DB, b.WorkspaceID); err != nil || row.Heard {
-		return first, cmp.Or(err, error(errSpent))
+	if b.LastRun(session.task, session.epoch) == "" { // one that this batch has started has no record yet
+		if row, err := session.find(ctx, b.DB, b.WorkspaceID); err != nil || row.Heard {
+			return first, cmp.Or(err, error(errSpent))
+		}
 	}
 	b.Effect(func(ctx context.Context) error {
 		return queuedb.New(b.DB).SessionRotate(ctx, auth.Hash(c.secret), b.WorkspaceID, session.task, session.epoch)
