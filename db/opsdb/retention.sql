@@ -51,9 +51,10 @@ DELETE FROM deliveries WHERE ctid = ANY(ARRAY(
     SELECT o.ctid FROM deliveries o WHERE state NOT IN ('waiting', 'sending') AND created_at < now() - make_interval(days => @days::integer)
     LIMIT 1000 FOR UPDATE SKIP LOCKED));
 
+-- A snooze that is over goes even if mentions are kept for ever.
 -- name: MarkDeleteOld :execrows
 DELETE FROM marks WHERE ctid = ANY(ARRAY(
-    SELECT m.ctid FROM marks m WHERE m.snoozed_until <= now() AND (NOT m.mentioned OR at_rest(m.workspace_id, m.item_id, @days::integer))
+    SELECT m.ctid FROM marks m WHERE m.snoozed_until <= now() AND (NOT m.mentioned OR @days::integer > 0 AND at_rest(m.workspace_id, m.item_id, @days::integer))
     LIMIT 1000 FOR UPDATE SKIP LOCKED));
 
 -- name: ReplyDeleteOld :execrows

@@ -95,10 +95,11 @@ func (q *Queries) LogExpire(ctx context.Context, days int, marker string) (int64
 
 const markDeleteOld = `-- name: MarkDeleteOld :execrows
 DELETE FROM marks WHERE ctid = ANY(ARRAY(
-    SELECT m.ctid FROM marks m WHERE m.snoozed_until <= now() AND (NOT m.mentioned OR at_rest(m.workspace_id, m.item_id, $1::integer))
+    SELECT m.ctid FROM marks m WHERE m.snoozed_until <= now() AND (NOT m.mentioned OR $1::integer > 0 AND at_rest(m.workspace_id, m.item_id, $1::integer))
     LIMIT 1000 FOR UPDATE SKIP LOCKED))
 `
 
+// A snooze that is over goes even if mentions are kept for ever.
 func (q *Queries) MarkDeleteOld(ctx context.Context, days int) (int64, error) {
 	result, err := q.db.Exec(ctx, markDeleteOld, days)
 	if err != nil {

@@ -39,7 +39,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 	return jobs.InSteps(ctx,
 		after(s.Keep.Logs, logs),
 		after(s.Keep.Checkpoints, q.CheckpointExpire),
-		after(s.Keep.Mentions, q.MarkDeleteOld),
+		func(ctx context.Context) (int64, error) { return q.MarkDeleteOld(ctx, s.Keep.Mentions) },
 		after(s.Keep.Payloads, q.PayloadExpire),
 		after(s.Keep.Deliveries, q.DeliveryDeleteOld),
 		q.CheckpointDeleteLoose,

@@ -49,6 +49,7 @@ func TestOnlyTheWorkOfTasksLongDoneExpires(t *testing.T) {
 	recent, child := run(api.NewItem{Title: "Closed lately"}, true), run(api.NewItem{Title: "Part of what goes on", Parent: unread.Item.ID}, true)
 	s.sql(`UPDATE items SET state = jsonb_set(state::jsonb, '{updated_at}', to_jsonb(now() - interval '31 days')) WHERE id <> $1`, recent.Item.ID)
 	s.sql(`UPDATE sessions SET ended_at = now() - interval '40 days'; UPDATE checkpoints SET at = now() - interval '40 days'`)
+	s.sql("INSERT INTO marks SELECT workspace_id, person_id, 'snoozed', false, now(), 0 FROM members")
 	events := s.count("events")
 
 	s.sweep(retention.Days{})
@@ -66,6 +67,8 @@ func TestOnlyTheWorkOfTasksLongDoneExpires(t *testing.T) {
 	require.Len(t, log.Lines, 1)
 	assert.Contains(t, log.Lines[0], "expired")
 	_, err := s.Owner.TaskCheckpoint(ctx, old.Item.ID)
+	assert.Equal(t, http.StatusGone, api.StatusOf(err))
+	_, err = s.Owner.Diff(ctx, old.Item.ID, api.DiffQuery{})
 	assert.Equal(t, http.StatusGone, api.StatusOf(err))
 	assert.Contains(t, s.send("GET "+pages+"/items/"+old.Item.ID, "").body, "checkpoint and diff expired")
 
