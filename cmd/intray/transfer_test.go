@@ -2,11 +2,13 @@ package main
 
 import (
 	"bytes"
-	"crypto/rand"
+	"compress/gzip"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,6 +17,7 @@ import (
 
 	"github.com/intray/intray/db/dbtest"
 	"github.com/intray/intray/server/api"
+	"github.com/intray/intray/server/review/reviewtest"
 )
 
 // must gives a call's reply, once it is told the test.
@@ -26,7 +29,10 @@ func must[Reply any](reply Reply, err error) func(*testing.T) Reply {
 	}
 }
 
-const hookSecret = "the-secret-of-a-hook-0123456789"
+const (
+	hookSecret  = "the-secret-of-a-hook-0123456789"
+	agentSecret = "the-secret-of-an-agent"
+)
 
 // furnish gives a workspace some of everything, with nothing under way.
 func furnish(t *testing.T, c *api.Client) {
@@ -40,16 +46,20 @@ func furnish(t *testing.T, c *api.Client) {
 	must(c.AddNote(ctx, api.NewNote{Title: "Deploys", Text: "Never on a Friday."}))(t)
 	granted := api.Grants{Agents: []string{"reviewer"}}
 	must(c.PutSkill(ctx, api.NewSkill{Archive: []byte("---\nname: style\ndescription: How we write.\n---\nPlainly.\n"), Grants: granted}))(t)
-	must(c.PutSecret(ctx, "SHOP_KEY", api.NewSecret{Value: "the-secret-of-an-agent", Grants: granted}))(t)
+	must(c.PutSecret(ctx, "SHOP_KEY", api.NewSecret{Value: agentSecret, Grants: granted}))(t)
+	connector := api.Connector{Name: "shop", URL: "https://shop.example.com/mcp", Headers: map[string]string{"Authorization": "${SHOP_KEY}"}, Tools: []string{"find"}}
+	must(c.PutConnector(ctx, api.NewConnector{Connector: connector, Grants: granted}))(t)
 
 	ask := must(c.File(ctx, api.NewItem{Kind: api.KindQuestion, Title: "Which colour?", Options: []api.Option{{Text: "Red"}, {Text: "Blue"}}}))(t)
 	must(c.Answer(ctx, ask.ID, api.NewAnswer{Offer: ask.Offer.ID, Option: 2}))(t)
 	task := must(c.File(ctx, api.NewItem{Title: "Zebra crossing ✓", Body: "A tab\t, a line\r\n\\.\n\\N and \\", Runtime: "manual"}))(t)
 	worker, claim := claimManual(t, c)
 	require.NoError(t, worker.WriteLog(ctx, claim.ID, api.Log{Lines: []string{"painting"}}))
+	reviewtest.New(t, reviewtest.Files{"road": "grey\n"}).Send(worker, claim.ID, reviewtest.Files{"road": "striped\n"})
 	must(worker.Finish(ctx, claim.ID, api.Finish{Outcome: "done", Result: "Painted."}))(t)
 	must(c.Comment(ctx, task.ID, api.NewComment{Text: "Thanks."}))(t)
-	must(c.Upload(ctx, task.ID, "photo.bin", io.LimitReader(rand.Reader, 1<<20+1), 1<<20+1))(t)
+	photo := strings.Repeat("\x00\xff\n\\.\n\t", 150_000) // in several chunks, no two alike
+	must(c.Upload(ctx, task.ID, "photo.bin", strings.NewReader(photo), int64(len(photo))))(t)
 	must(c.File(ctx, api.NewItem{Title: "Some day", Project: "site", Parent: task.ID, Start: api.StartLater}))(t)
 }
 
@@ -75,7 +85,7 @@ func get(t *testing.T, c *api.Client, path string) string {
 // portrait is what the API says of a workspace, with each person's email in place of their id.
 func portrait(t *testing.T, c *api.Client, more ...string) map[string]string {
 	t.Helper()
-	paths := append(more, "/items", "/items?q=zebra", "/counts", "/projects", "/agents", "/workflows", "/notes", "/decisions", "/skills", "/settings")
+	paths := append(strings.Fields("/items /items?q=zebra /counts /projects /agents /workflows /notes /decisions /skills /connectors /settings"), more...)
 	for _, row := range must(c.List(t.Context(), api.ListQuery{}))(t).Items {
 		for _, part := range []string{"", "/events", "/answers", "/sessions", "/files"} {
 			paths = append(paths, "/items/"+row.ID+part)
@@ -118,9 +128,17 @@ func TestExportImportAndCompare(t *testing.T) {
 	old, shop := serveExternal(t)
 	furnish(t, shop)
 	old.run("admin", "token", "--email", "member@example.com", "--workspace", "shop", "--role", "member")
+	must(shop.PatchWorkflow(ctx, "release", "steps: {first: {ask: Ship it now}}"))(t) // the member keeps the earlier version
 	want, file := portrait(t, shop), filepath.Join(old.home, old.run("export"))
 	assert.EqualValues(t, 0o600, must(os.Stat(file))(t).Mode())
 	assert.Contains(t, get(t, shop, "/audit"), "workspace.export")
+	text := string(must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(file))(t))))(t)))(t))
+	for _, table := range strings.Fields("notes note_versions decisions equipment grants agreed_versions checkpoint_chunks diff_files") {
+		assert.True(t, regexp.MustCompile(`"table":"`+table+`".*\n\w`).MatchString(text), "the table %s has no rows", table)
+	}
+	for _, secret := range []string{hookSecret, agentSecret, shop.Token} {
+		assert.False(t, strings.Contains(text, secret) || strings.Contains(text, fmt.Sprintf("%x", secret)), "the export holds %s", secret)
+	}
 
 	fresh, other := serveExternal(t)
 	assert.Contains(t, fresh.refuse("import", file), "intray admin import "+file)
