@@ -30,7 +30,8 @@ func TestEveryFlagHasAVariableAndIsDocumented(t *testing.T) {
 			for _, flag := range node.Flags {
 				flags[name] = append(flags[name], flag.Name)
 				set[name+" --"+flag.Name] = variables(name, flag)
-				assert.True(t, strings.Contains(docs, "--"+flag.Name), "intray %s --%s is in no page", name, flag.Name)
+				documented := strings.Contains(docs, "--"+flag.Name) // assert.Contains would print every page
+				assert.True(t, documented, "intray %s --%s is in no page", name, flag.Name)
 			}
 		}
 		return next(nil)

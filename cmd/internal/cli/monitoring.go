@@ -43,7 +43,7 @@ func (f monitoringFlags) validate() error {
 }
 
 // serveMetrics serves until stop is called, so that a server is still watched while it drains.
-func (f monitoringFlags) serveMetrics(ctx context.Context, m *metrics.Metrics, log *slog.Logger) (stop func() error, err error) {
+func (f monitoringFlags) serveMetrics(ctx context.Context, m *metrics.Metrics, log *slog.Logger) (stop func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.MetricsAddr)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --metrics-addr", err)
@@ -55,5 +55,5 @@ func (f monitoringFlags) serveMetrics(ctx context.Context, m *metrics.Metrics, l
 			log.Error("No longer serving metrics", "error", err)
 		}
 	}()
-	return private.Close, nil
+	return func() { private.Close() }, nil
 }

@@ -149,7 +149,7 @@ func TestAFileThatChangesMeanwhileIsNotOverwritten(t *testing.T) {
 	write(t, c.Hooks, ownJSON)
 	assert.ErrorContains(t, writeAll(files), "has just changed")
 	assert.Equal(t, "{}", read(t, c.Servers))
-	assert.Equal(t, ownJSON, read(t, c.Hooks))
+	assert.Equal(t, ownJSON, read(t, c.Hooks)) //nolint:testifylint // the same bytes, not only the same JSON
 }
 
 func TestAFileThatCannotBeEditedIsRefusedWithItsCause(t *testing.T) {

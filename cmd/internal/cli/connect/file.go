@@ -35,7 +35,7 @@ type file struct {
 }
 
 func readFile(path string) (*file, error) {
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if target, err := os.Readlink(path); err == nil {
 			return nil, fmt.Errorf("it is a link to %s, which is missing", target)
@@ -45,7 +45,7 @@ func readFile(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	was, err := os.ReadFile(real)
+	was, err := os.ReadFile(resolved)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func readFile(path string) (*file, error) {
 		return nil, errors.New("it is in UTF-16 or another encoding, and must be saved as UTF-8")
 	}
 	text := strings.TrimPrefix(string(was), byteOrderMark)
-	return &file{path: real, existed: true, was: was, mark: string(was[:len(was)-len(text)]), text: text}, nil
+	return &file{path: resolved, existed: true, was: was, mark: string(was[:len(was)-len(text)]), text: text}, nil
 }
 
 // newline gives the file's own line ending.
