@@ -125,6 +125,8 @@ func TestWorkingTogetherInAThread(t *testing.T) {
 
 	tab.Press("rCan you look, @de")
 	tab.See("#mentions", "@developer")
+	assert.True(t, browsertest.Eval[bool](tab, `document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", keyCode: 229, bubbles: true, cancelable: true}))`),
+		"the Enter that ends a composition in Safari completes no name")
 	tab.Audit()
 	tab.Press("s" + browsertest.Enter + "please?")
 	tab.Submit()
@@ -147,11 +149,13 @@ func TestWorkingTogetherInAThread(t *testing.T) {
 	tab.See("#toast", "not a runtime's name")
 
 	s.upload(s.Owner, task.ID, "keys.txt", key)
+	_, err = s.Owner.AddNote(t.Context(), api.NewNote{Title: "Payments", Text: key})
+	require.NoError(t, err)
 	tab.Click(".lead .redact")
 	tab.Audit()
 	tab.Fill("#redact-text", key)
 	tab.Press(browsertest.Enter)
-	tab.See("#toast", "Removed from 1 item. Deleted 1 file.")
+	tab.See("#toast", "Removed from 1 item. Removed from 1 note. Deleted 1 file.")
 	tab.Miss(".thread", key)
 	tab.See(".thread", "for payments")
 	tab.Click(".entry .redact")

@@ -34,6 +34,7 @@ func TestAnAgentIsEquippedFromTheCommandLine(t *testing.T) {
 	assert.Equal(t, 2, runJSON[api.Skill](m, "skill", "add", folder).Files)
 	assert.Contains(t, m.run("skill", "grant", "style", "--agent", "scribe"), "granted to scribe")
 	assert.Equal(t, api.SkillFile{Path: "check", Content: []byte("true\n"), Executable: true}, runJSON[api.SkillFile](m, "skill", "show", "style", "check"))
+	assert.Contains(t, m.refuse("skill", "show", "style", "absent.md"), "see intray skill show style")
 	require.NoError(t, os.Symlink("check", filepath.Join(folder, "link")))
 	assert.Contains(t, m.refuse("skill", "add", folder), "link is a link")
 

@@ -1,6 +1,7 @@
 // Completes @names in the reply box, and says whom its words are for.
 
 import { around, find, must } from "./dom.js";
+import { isComposing } from "./input.js";
 
 const MAX_SHOWN = 6;
 
@@ -46,7 +47,7 @@ function complete(option) {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  if (!around(event, "#reply textarea") || list().hidden || event.isComposing || event.ctrlKey || event.metaKey) return;
+  if (!around(event, "#reply textarea") || list().hidden || isComposing(event) || event.ctrlKey || event.metaKey) return;
   const options = shown();
   const at = options.findIndex((option) => option.ariaSelected === "true");
   if (event.key === "ArrowDown") highlight(options[(at + 1) % options.length]);

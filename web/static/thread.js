@@ -96,10 +96,15 @@ function startRedacting({ seq }) {
 async function redact(form, button) {
   const whole = button?.id === "redact-message";
   const what = whole ? { seq: Number(form.dataset.seq) } : { text: must("#redact-text", HTMLInputElement).value.trim() };
-  const { items, files, diffs } = await send("POST", `${apiRoot}/redactions`, what);
+  const { items, notes, files, diffs } = await send("POST", `${apiRoot}/redactions`, what);
   const some = (/** @type {number} */ count, /** @type {string} */ noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-  const done = [items && `Removed from ${some(items, "item")}.`, diffs && "Removed from diffs.", files && `Deleted ${some(files, "file")}.`].filter(Boolean);
-  if (done.length === 0) throw new Error("No item, file or diff holds exactly that text. Check it, or remove the whole message.");
+  const done = [
+    items && `Removed from ${some(items, "item")}.`,
+    notes && `Removed from ${some(notes, "note")}.`,
+    diffs && "Removed from diffs.",
+    files && `Deleted ${some(files, "file")}.`,
+  ].filter(Boolean);
+  if (done.length === 0) throw new Error("No item, note, file or diff holds exactly that text. Check it, or remove the whole message.");
   form.reset();
   form.closest("dialog")?.close();
   say(done.join(" "));

@@ -114,5 +114,8 @@ func (c *skillShow) Run(ctx context.Context, client *api.Client) error {
 		})
 	}
 	file, err := only(files, "file", c.File, func(f api.SkillFile) bool { return f.Path == c.File })
-	return c.report(file, err, func(w io.Writer) { writeText(w, string(file.Content)) })
+	if err != nil {
+		return fmt.Errorf("the skill has no file %q: see intray skill show %s", c.File, c.Name)
+	}
+	return c.report(file, nil, func(w io.Writer) { writeText(w, string(file.Content)) })
 }
