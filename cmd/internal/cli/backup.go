@@ -25,7 +25,7 @@ const (
 )
 
 type adminBackupCommand struct {
-	File     string        `arg:"" help:"Where to write it; - is standard output." env:"-"`
+	File     string        `arg:"" help:"Where to write it; - is standard output."`
 	Database databaseFlags `embed:""`
 }
 
@@ -41,7 +41,7 @@ func (c *adminBackupCommand) Run(ctx context.Context) error {
 }
 
 type adminRestoreCommand struct {
-	File     string        `arg:"" help:"What admin backup wrote; - is standard input." env:"-"`
+	File     string        `arg:"" help:"What admin backup wrote; - is standard input."`
 	Replace  bool          `help:"Delete whatever the database holds now." env:"-"`
 	Database databaseFlags `embed:""`
 	Secrets  webhookFlags  `embed:""`

@@ -27,6 +27,9 @@ func TestEveryFlagHasAVariableAndIsDocumented(t *testing.T) {
 		if node, ok := visited.(*kong.Node); ok && node.Parent != nil && !node.Hidden {
 			name := commandName(node)
 			flags[name] = nil
+			for _, argument := range node.Positional {
+				assert.Empty(t, argument.Tag.Envs, "the help of intray %s would show this as a variable", name)
+			}
 			for _, flag := range node.Flags {
 				flags[name] = append(flags[name], flag.Name)
 				set[name+" --"+flag.Name] = variables(name, flag)

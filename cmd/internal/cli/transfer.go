@@ -21,7 +21,7 @@ type transferCommands struct {
 }
 
 type exportCommand struct {
-	File string `arg:"" optional:"" help:"Where to write it; - is standard output. Defaults to the workspace's slug and the time." env:"-"`
+	File string `arg:"" optional:"" help:"Where to write it; - is standard output. Defaults to the workspace's slug and the time."`
 	remote.Output
 	remote.Target
 }
@@ -53,7 +53,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 }
 
 type adminImportCommand struct {
-	File     string        `arg:"" help:"What intray export wrote; - is standard input." env:"-"`
+	File     string        `arg:"" help:"What intray export wrote; - is standard input."`
 	Owner    string        `help:"Who owns the new workspace." required:"" placeholder:"ADDRESS" env:"-"`
 	As       string        `help:"The new workspace's slug. Defaults to the exported one's." placeholder:"SLUG" env:"-"`
 	Members  string        `help:"Whether the export's other members come too: all or none." enum:",all,none" default:"" placeholder:"WHO" env:"-"`
