@@ -68,14 +68,13 @@ func (s *site) crashDatabase(ctx context.Context) error {
 		return fmt.Errorf("PostgreSQL's lock file names the process %q, which this run did not start", first)
 	}
 	// Stopped, it neither starts a child nor collects one, so their ids stay theirs.
-	ctx, waiting := context.WithoutCancel(ctx), ctx
-	if err := postmaster.SuspendWithContext(ctx); err != nil {
+	if err := postmaster.Suspend(); err != nil {
 		return err
 	}
-	children, _ := postmaster.ChildrenWithContext(ctx) // any that is missed ends with its parent
+	children, _ := postmaster.Children() // any that is missed ends with its parent
 	for _, p := range append(children, postmaster) {
-		_ = p.KillWithContext(ctx) // fails only if it has ended
+		_ = p.Kill() // fails only if it has ended
 	}
 	s.db.Reset()
-	return await(waiting, func() bool { return s.db.Ping(waiting) == nil })
+	return await(ctx, func() bool { return s.db.Ping(ctx) == nil })
 }

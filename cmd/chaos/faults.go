@@ -23,9 +23,10 @@ type harm func(ctx context.Context, length time.Duration) error
 // planFaults deals from shuffled decks, so that even a short run meets every kind.
 func (s *site) planFaults(dice *rand.Rand) (plan []fault) {
 	var databaseTurn sync.Mutex
+	crashing := func(ctx context.Context, _ time.Duration) error { return s.crashDatabase(ctx) }
 	for len(plan) < s.Faults {
 		deck := []fault{
-			{kind: "Crash PostgreSQL", target: "the database", turn: &databaseTurn, harm: func(ctx context.Context, _ time.Duration) error { return s.crashDatabase(ctx) }},
+			{kind: "Crash PostgreSQL", target: "the database", turn: &databaseTurn, harm: crashing},
 			{kind: "Repeat requests", target: "the balancer", turn: s.balancer, harm: raising(&s.balancer.repeating)},
 		}
 		onProgram := func(kind string, programs []*program, do func(*program) harm) {
