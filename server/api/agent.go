@@ -1,10 +1,5 @@
 package api
 
-import (
-	"context"
-	"net/http"
-)
-
 // Agent is a named role that tasks can be given to.
 type Agent struct {
 	Name         string   `json:"name" doc:"Lower-case letters, digits and dashes."`
@@ -30,26 +25,4 @@ type AgentPatch struct {
 // Agents is a workspace's agents, by name.
 type Agents struct {
 	Agents []Agent `json:"agents" nullable:"false"`
-}
-
-// CreateAgent adds an agent.
-func (c *Client) CreateAgent(ctx context.Context, in Agent) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPost, url: c.Endpoint("agents"), body: in})
-}
-
-// PatchAgent changes an agent.
-func (c *Client) PatchAgent(ctx context.Context, name string, in AgentPatch) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPatch, url: c.Endpoint("agents", name), body: in})
-}
-
-// RemoveAgent removes an agent with its schedules and hooks.
-func (c *Client) RemoveAgent(ctx context.Context, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("agents", name)})
-	return err
-}
-
-// Agents lists the agents.
-func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
-	reply, err := call[Agents](ctx, c, request{method: http.MethodGet, url: c.Endpoint("agents")})
-	return reply.Agents, err
 }

@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// KeyHeader carries the key under which a write lands once, however often it is sent.
+const KeyHeader = "Idempotency-Key"
+
 // callTimeout bounds a call, beyond any time that it asks the server to wait.
 const callTimeout = 30 * time.Second
 
@@ -82,15 +85,12 @@ func call[Reply any](ctx context.Context, c *Client, req request) (Reply, error)
 	if err != nil {
 		return reply, err
 	}
-	response, err := c.httpClient().Do(outgoing)
+	response, err := c.send(outgoing)
 	if err != nil {
-		return reply, fmt.Errorf("reach the server: %w", err)
+		return reply, err
 	}
 	defer response.Body.Close()
 
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return reply, readProblem(response)
-	}
 	if response.StatusCode == http.StatusNoContent {
 		return reply, nil
 	}
@@ -102,6 +102,12 @@ func call[Reply any](ctx context.Context, c *Client, req request) (Reply, error)
 		return reply, fmt.Errorf("read the server's reply: %w", err)
 	}
 	return reply, nil
+}
+
+// do is a call that has no reply.
+func (c *Client) do(ctx context.Context, req request) error {
+	_, err := call[struct{}](ctx, c, req)
+	return err
 }
 
 func (c *Client) build(ctx context.Context, req request) (*http.Request, error) {
@@ -119,9 +125,22 @@ func (c *Client) build(ctx context.Context, req request) (*http.Request, error) 
 	outgoing.Header.Set("Authorization", "Bearer "+c.Token)
 	outgoing.Header.Set("Content-Type", "application/json")
 	if c.idempotencyKey != "" {
-		outgoing.Header.Set("Idempotency-Key", c.idempotencyKey)
+		outgoing.Header.Set(KeyHeader, c.idempotencyKey)
 	}
 	return outgoing, nil
+}
+
+// send gives the response to a request, unless it is a refusal. The caller closes its body.
+func (c *Client) send(outgoing *http.Request) (*http.Response, error) {
+	response, err := c.httpClient().Do(outgoing)
+	if err != nil {
+		return nil, fmt.Errorf("reach the server: %w", err)
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, readProblem(response)
+	}
+	return response, nil
 }
 
 // readProblem reads a refusal, which may also come from a proxy in between.

@@ -17,8 +17,7 @@ func (c *Client) CreateToken(ctx context.Context, in NewToken) (Token, error) {
 
 // RevokeToken ends a credential.
 func (c *Client) RevokeToken(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("tokens", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("tokens", id)})
 }
 
 // Tokens lists the caller's tokens or, for an admin, everybody's.
@@ -38,8 +37,7 @@ func (c *Client) SetRole(ctx context.Context, id, role string) (Member, error) {
 
 // RemoveMember takes a person out of the workspace. With one's own id, it is leaving.
 func (c *Client) RemoveMember(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("members", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("members", id)})
 }
 
 // Invite makes a link that lets one person join.
@@ -54,8 +52,7 @@ func (c *Client) Invitations(ctx context.Context) (Invitations, error) {
 
 // RevokeInvitation ends an invitation.
 func (c *Client) RevokeInvitation(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("invitations", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("invitations", id)})
 }
 
 // Workspaces lists the caller's workspaces.
@@ -75,8 +72,7 @@ func (c *Client) PatchWorkspace(ctx context.Context, in WorkspacePatch) (Workspa
 
 // PurgeWorkspace deletes an archived workspace and all that it holds.
 func (c *Client) PurgeWorkspace(ctx context.Context) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint()})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint()})
 }
 
 // Audit gives a page of the audit log.

@@ -35,10 +35,3 @@ func (c *Client) PastTasks(ctx context.Context, tasks []string) ([]PastTask, err
 	reply, err := call[PastTasks](ctx, c, request{method: http.MethodPost, url: c.Endpoint("worker", "tasks"), body: PastQuery{Tasks: tasks}})
 	return reply.Tasks, err
 }
-
-func copyTo(w io.Writer) func(io.Reader) error {
-	return func(reply io.Reader) error {
-		_, err := io.Copy(w, reply)
-		return err
-	}
-}

@@ -32,16 +32,12 @@ func (c *Client) Upload(ctx context.Context, item, name string, content io.Reade
 
 // Download writes a file's bytes to w.
 func (c *Client) Download(ctx context.Context, id string, w io.Writer) error {
-	return c.transfer(ctx, request{method: http.MethodGet, url: c.Endpoint("files", id)}, nil, 0, func(reply io.Reader) error {
-		_, err := io.Copy(w, reply)
-		return err
-	})
+	return c.transfer(ctx, request{method: http.MethodGet, url: c.Endpoint("files", id)}, nil, 0, copyTo(w))
 }
 
 // DeleteFile removes a file.
 func (c *Client) DeleteFile(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("files", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("files", id)})
 }
 
 // transfer is a call whose body or reply is a file's bytes.
@@ -57,16 +53,20 @@ func (c *Client) transfer(ctx context.Context, req request, body io.Reader, size
 		outgoing.Header.Set("Content-Type", "application/octet-stream")
 		outgoing.Header.Set("Expect", "100-continue") // a refusal then comes before the bytes are sent
 	}
-	response, err := c.httpClient().Do(outgoing)
+	response, err := c.send(outgoing)
 	if err != nil {
-		return fmt.Errorf("reach the server: %w", err)
+		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return readProblem(response)
-	}
 	if err := read(response.Body); err != nil {
 		return fmt.Errorf("read the server's reply: %w", err)
 	}
 	return nil
+}
+
+func copyTo(w io.Writer) func(io.Reader) error {
+	return func(reply io.Reader) error {
+		_, err := io.Copy(w, reply)
+		return err
+	}
 }

@@ -17,8 +17,7 @@ func (c *Client) Orders(ctx context.Context) (Orders, error) {
 
 // SetWorkerMode pauses, drains or resumes a worker.
 func (c *Client) SetWorkerMode(ctx context.Context, id string, mode WorkerMode) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPatch, url: c.Endpoint("workers", id), body: WorkerPatch{Mode: mode}})
-	return err
+	return c.do(ctx, request{method: http.MethodPatch, url: c.Endpoint("workers", id), body: WorkerPatch{Mode: mode}})
 }
 
 // Fleet gives the pauses and the caps.
@@ -28,14 +27,12 @@ func (c *Client) Fleet(ctx context.Context) (Fleet, error) {
 
 // Pause pauses or resumes a project, or everything.
 func (c *Client) Pause(ctx context.Context, in Pause) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("fleet", "pause"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("fleet", "pause"), body: in})
 }
 
 // SetCaps replaces all the caps.
 func (c *Client) SetCaps(ctx context.Context, in Caps) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("fleet", "caps"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("fleet", "caps"), body: in})
 }
 
 // Usage gives what was used, by day and project.

@@ -28,8 +28,7 @@ func (c *Client) RotateHook(ctx context.Context, id string, in HookSecret) (Hook
 
 // RemoveHook removes a hook and its log. Its items stay.
 func (c *Client) RemoveHook(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("hooks", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("hooks", id)})
 }
 
 // Hook gives one hook, without its secret.

@@ -74,3 +74,9 @@ func (c *Client) Mark(ctx context.Context, id string, in MarksPatch) (Marks, err
 func (c *Client) Redact(ctx context.Context, in Redaction) (Redacted, error) {
 	return call[Redacted](ctx, c, request{method: http.MethodPost, url: c.Endpoint("redactions"), body: in})
 }
+
+// ParseTime gives the time that typed words mean.
+func (c *Client) ParseTime(ctx context.Context, q TimeQuery) (Time, error) {
+	query := params(map[string]any{"text": q.Text, "zone": q.Zone})
+	return call[Time](ctx, c, request{method: http.MethodGet, url: c.Endpoint("time"), query: query})
+}

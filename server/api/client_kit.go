@@ -57,6 +57,5 @@ func (c *Client) SetGrants(ctx context.Context, kind KitKind, name string, in Gr
 
 // RemoveFromKit removes a skill, a connector or a secret.
 func (c *Client) RemoveFromKit(ctx context.Context, kind KitKind, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint(kind.Plural(), name)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint(kind.Plural(), name)})
 }

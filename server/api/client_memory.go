@@ -38,8 +38,7 @@ func (c *Client) RestoreNote(ctx context.Context, id string, in NoteRestoration)
 
 // RemoveNote puts a note away with its history, or deletes a proposal.
 func (c *Client) RemoveNote(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("notes", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("notes", id)})
 }
 
 // NoteHistory gives a page of a note's versions.

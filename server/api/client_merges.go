@@ -31,14 +31,12 @@ func (c *Client) StartPreview(ctx context.Context, task string) (Item, error) {
 
 // StopPreview ends a task's preview, if it has one.
 func (c *Client) StopPreview(ctx context.Context, task string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("items", task, "preview")})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("items", task, "preview")})
 }
 
 // SetConsent gives, or takes back, the caller's consent to a project's commands on a worker of theirs.
 func (c *Client) SetConsent(ctx context.Context, worker string, in Consent) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("workers", worker, "consent"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("workers", worker, "consent"), body: in})
 }
 
 // Errands gives this worker's errands, once they differ from those seen or the wait is over.
@@ -54,12 +52,10 @@ func (c *Client) PreviewCheckpoint(ctx context.Context, task string, w io.Writer
 
 // ReportPreview says that a preview is up or has ended. It is safe to repeat.
 func (c *Client) ReportPreview(ctx context.Context, task string, in PreviewReport) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("worker", "previews", task), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("worker", "previews", task), body: in})
 }
 
 // ReportPull says how a task's pull request stands. It is safe to repeat.
 func (c *Client) ReportPull(ctx context.Context, task string, in PullReport) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("worker", "pulls", task), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("worker", "pulls", task), body: in})
 }

@@ -17,8 +17,7 @@ func (c *Client) NotificationLog(ctx context.Context) (NotificationLog, error) {
 
 // SetQuietHours replaces the caller's quiet hours.
 func (c *Client) SetQuietHours(ctx context.Context, in QuietHours) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("notifications", "quiet-hours"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("notifications", "quiet-hours"), body: in})
 }
 
 // PushKey gives what a browser subscribes with.
@@ -33,8 +32,7 @@ func (c *Client) AddChannel(ctx context.Context, in NewChannel) (Channel, error)
 
 // ConfirmChannel completes a Slack link with the code that was sent there.
 func (c *Client) ConfirmChannel(ctx context.Context, id, code string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPost, url: c.Endpoint("channels", id, "confirm"), body: Confirmation{code}})
-	return err
+	return c.do(ctx, request{method: http.MethodPost, url: c.Endpoint("channels", id, "confirm"), body: Confirmation{code}})
 }
 
 // TestChannel sends a test at once, and says how that went.
@@ -44,20 +42,17 @@ func (c *Client) TestChannel(ctx context.Context, id string) (Notification, erro
 
 // RemoveChannel removes a channel.
 func (c *Client) RemoveChannel(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("channels", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("channels", id)})
 }
 
 // SetSlackApp gives the workspace a Slack app, or new credentials for it.
 func (c *Client) SetSlackApp(ctx context.Context, in SlackApp) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPut, url: c.Endpoint("slack"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPut, url: c.Endpoint("slack"), body: in})
 }
 
 // RemoveSlackApp removes the Slack app and every member's link.
 func (c *Client) RemoveSlackApp(ctx context.Context) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("slack")})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("slack")})
 }
 
 // Digests gives when digests are made.

@@ -44,6 +44,5 @@ func (c *Client) Standings(ctx context.Context) ([]Standing, error) {
 
 // RevokeStanding ends a standing permission.
 func (c *Client) RevokeStanding(ctx context.Context, id string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("permissions", id)})
-	return err
+	return c.do(ctx, request{method: http.MethodDelete, url: c.Endpoint("permissions", id)})
 }

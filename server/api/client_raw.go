@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"strings"
 )
@@ -26,10 +25,4 @@ func (c *Client) Raw(ctx context.Context, method, path string, body json.RawMess
 		req.body = body
 	}
 	return c.transfer(ctx, req, nil, 0, read)
-}
-
-// ParseTime gives the time that typed words mean.
-func (c *Client) ParseTime(ctx context.Context, q TimeQuery) (Time, error) {
-	query := params(map[string]any{"text": q.Text, "zone": q.Zone})
-	return call[Time](ctx, c, request{method: http.MethodGet, url: c.Endpoint("time"), query: query})
 }

@@ -35,8 +35,7 @@ func (c *Client) Heartbeat(ctx context.Context, session string, in Heartbeat) (N
 
 // WriteLog adds lines to a session's log, also after the session has ended.
 func (c *Client) WriteLog(ctx context.Context, session string, in Log) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPost, url: c.Endpoint("sessions", session, "log"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPost, url: c.Endpoint("sessions", session, "log"), body: in})
 }
 
 // Finish ends a session, and is safe to repeat. A 409 means that it was fenced,

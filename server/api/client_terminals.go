@@ -7,8 +7,7 @@ import (
 
 // ReportTerminal says what a session in a terminal is doing. It takes an agent token.
 func (c *Client) ReportTerminal(ctx context.Context, in TerminalReport) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPost, url: c.Endpoint("terminals"), body: in})
-	return err
+	return c.do(ctx, request{method: http.MethodPost, url: c.Endpoint("terminals"), body: in})
 }
 
 // Terminals lists the caller's own observed sessions.

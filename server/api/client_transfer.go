@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 )
@@ -18,13 +17,10 @@ func (c *Client) Export(ctx context.Context, read func(io.Reader) error) error {
 	if err != nil {
 		return err
 	}
-	response, err := c.httpClient().Do(outgoing)
+	response, err := c.send(outgoing)
 	if err != nil {
-		return fmt.Errorf("reach the server: %w", err)
+		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return readProblem(response)
-	}
 	return read(response.Body)
 }

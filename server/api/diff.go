@@ -1,11 +1,5 @@
 package api
 
-import (
-	"context"
-	"io"
-	"net/http"
-)
-
 // MaxDiff is the most bytes of a diff that a worker sends. It cuts a longer one
 // off there, and the server takes a diff of just that size to be incomplete.
 const MaxDiff = 32 << 20
@@ -15,14 +9,6 @@ type DiffUpload struct {
 	Base   string // the last commit that Commit shares with the base branch
 	Commit string // the checkpoint's
 	Size   int64  // in bytes
-}
-
-// PutDiff stores what a checkpoint changes, for people to review. It is fenced
-// as PutCheckpoint is, and safe to repeat.
-func (c *Client) PutDiff(ctx context.Context, session string, in DiffUpload, patch io.Reader) error {
-	query := params(map[string]any{"base": in.Base, "commit": in.Commit})
-	req := request{method: http.MethodPut, url: c.Endpoint("sessions", session, "diff"), query: query}
-	return c.transfer(ctx, req, patch, in.Size, copyTo(io.Discard))
 }
 
 // Diff is what a task's latest checkpoint changes in its base.
@@ -47,16 +33,4 @@ type DiffQuery struct {
 	Commit string `query:"commit" doc:"Defaults to the latest checkpoint's."`
 	Path   string `query:"path" doc:"Gives only this file, with its patch."`
 	New    bool   `query:"new" doc:"Gives only what differs from the last other diff that I looked at."`
-}
-
-// Diff gives a task's work as a list of files, or one file's patch.
-func (c *Client) Diff(ctx context.Context, task string, q DiffQuery) (Diff, error) {
-	query := params(map[string]any{"commit": q.Commit, "path": q.Path, "new": q.New})
-	return call[Diff](ctx, c, request{method: http.MethodGet, url: c.Endpoint("items", task, "diff"), query: query})
-}
-
-// LookAtDiff notes that the caller has read the diff of a commit.
-func (c *Client) LookAtDiff(ctx context.Context, task, commit string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodPost, url: c.Endpoint("items", task, "diffs", commit, "look")})
-	return err
 }

@@ -1,10 +1,5 @@
 package api
 
-import (
-	"strings"
-	"unicode/utf8"
-)
-
 // Limits on what a request may carry. Past one, a call is refused with a
 // message that names it; text from a process is clipped instead.
 const (
@@ -22,28 +17,3 @@ const (
 	// MaxRequest leaves room for three full texts in which JSON escapes every byte.
 	MaxRequest = 20 << 20
 )
-
-const clipMarker = "\n[… clipped]"
-
-// Clean returns text that PostgreSQL and JSON can hold: NUL and bytes that are
-// not UTF-8 become the replacement character.
-func Clean(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-}
-
-// Clip cleans text and, if it is longer than limit bytes, cuts it to that many
-// with a marker at the end.
-func Clip(text string, limit int) string {
-	text = Clean(text)
-	if len(text) <= limit {
-		return text
-	}
-	end := max(limit-len(clipMarker), 0)
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + clipMarker
-}
-
-// Clipped reports whether Clip has cut a text.
-func Clipped(text string) bool { return strings.HasSuffix(text, clipMarker) }

@@ -1,10 +1,6 @@
 package api
 
-import (
-	"context"
-	"net/http"
-	"time"
-)
+import "time"
 
 // Timing says when a schedule runs.
 type Timing struct {
@@ -60,42 +56,4 @@ type Schedules struct {
 // Times is the next runs of a Timing.
 type Times struct {
 	Next []time.Time `json:"next" nullable:"false" doc:"Each has the offset of the time zone."`
-}
-
-// CreateSchedule adds a schedule.
-func (c *Client) CreateSchedule(ctx context.Context, in NewSchedule) (Schedule, error) {
-	return call[Schedule](ctx, c, request{method: http.MethodPost, url: c.Endpoint("schedules"), body: in})
-}
-
-// PatchSchedule changes a schedule.
-func (c *Client) PatchSchedule(ctx context.Context, name string, in SchedulePatch) (Schedule, error) {
-	return call[Schedule](ctx, c, request{method: http.MethodPatch, url: c.Endpoint("schedules", name), body: in})
-}
-
-// RemoveSchedule removes a schedule. What it has started carries on.
-func (c *Client) RemoveSchedule(ctx context.Context, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, url: c.Endpoint("schedules", name)})
-	return err
-}
-
-// RunSchedule starts a schedule's work now.
-func (c *Client) RunSchedule(ctx context.Context, name string) (Filed, error) {
-	return call[Filed](ctx, c, request{method: http.MethodPost, url: c.Endpoint("schedules", name, "runs")})
-}
-
-// Schedule reads a schedule.
-func (c *Client) Schedule(ctx context.Context, name string) (Schedule, error) {
-	return call[Schedule](ctx, c, request{method: http.MethodGet, url: c.Endpoint("schedules", name)})
-}
-
-// Schedules lists the schedules.
-func (c *Client) Schedules(ctx context.Context) ([]Schedule, error) {
-	reply, err := call[Schedules](ctx, c, request{method: http.MethodGet, url: c.Endpoint("schedules")})
-	return reply.Schedules, err
-}
-
-// PreviewSchedule gives the next runs that a schedule would have.
-func (c *Client) PreviewSchedule(ctx context.Context, in Timing) (Times, error) {
-	query := params(map[string]any{"when": in.When, "zone": in.Zone})
-	return call[Times](ctx, c, request{method: http.MethodGet, url: c.Endpoint("schedule-preview"), query: query})
 }
