@@ -1,9 +1,6 @@
 package server
 
-import (
-	"github.com/intray/intray/server/mcp"
-	"github.com/intray/intray/server/memory"
-)
+import "github.com/intray/intray/server/memory"
 
 // Knowledge is what the team has noted and decided.
 type Knowledge struct {
@@ -13,9 +10,4 @@ type Knowledge struct {
 func (s *Server) addKnowledge() {
 	s.Memory = &memory.Service{Pool: s.config.Pool, Ledger: s.ledger}
 	s.Memory.Routes(s.api)
-}
-
-func (s *Server) addTools() {
-	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Memory: s.Memory, Queue: s.Queue, Settings: s.Settings}
-	tools.Routes(s.api)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/labstack/echo/v4"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/jobs"
 	"github.com/intray/intray/server/ledger"
+	"github.com/intray/intray/server/mcp"
 	"github.com/intray/intray/server/permission"
 	"github.com/intray/intray/server/project"
 	"github.com/intray/intray/server/redact"
@@ -122,4 +124,12 @@ func (s *Server) Run(ctx context.Context) {
 		loops.Go(func() { loop(ctx) })
 	}
 	loops.Wait()
+}
+
+// OpenAPI gives the document that is served at /openapi.json.
+func (s *Server) OpenAPI() *huma.OpenAPI { return s.api.Document() }
+
+func (s *Server) addTools() {
+	tools := &mcp.Service{Agents: s.Agents, Inbox: s.Inbox, Memory: s.Memory, Queue: s.Queue, Settings: s.Settings}
+	tools.Routes(s.api)
 }

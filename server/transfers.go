@@ -2,7 +2,7 @@ package server
 
 import "github.com/intray/intray/server/transfer"
 
-// Transfers is the ways for a whole workspace to leave, and for a list of tasks to arrive.
+// Transfers is the way for a whole workspace to leave.
 type Transfers struct {
 	Exports *transfer.Service
 }
@@ -10,5 +10,4 @@ type Transfers struct {
 func (s *Server) addTransfers() {
 	s.Exports = transfer.New(s.config.Pool)
 	s.Exports.Routes(s.api)
-	s.Inbox.ImportRoutes(s.api)
 }

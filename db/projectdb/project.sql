@@ -28,6 +28,3 @@ FROM projects WHERE workspace_id = @workspace_id ORDER BY rank;
 
 -- name: ProjectFlags :many
 SELECT slug, autonomous, archived FROM projects WHERE workspace_id = @workspace_id;
-
--- name: ProjectRuntimes :many
-SELECT slug, runtime FROM projects WHERE workspace_id = @workspace_id AND runtime <> '';

@@ -163,35 +163,6 @@ func (q *Queries) ProjectMove(ctx context.Context, slug string, workspaceID stri
 	return err
 }
 
-const projectRuntimes = `-- name: ProjectRuntimes :many
-SELECT slug, runtime FROM projects WHERE workspace_id = $1 AND runtime <> ''
-`
-
-type ProjectRuntimesRow struct {
-	Slug    string
-	Runtime string
-}
-
-func (q *Queries) ProjectRuntimes(ctx context.Context, workspaceID string) ([]ProjectRuntimesRow, error) {
-	rows, err := q.db.Query(ctx, projectRuntimes, workspaceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ProjectRuntimesRow
-	for rows.Next() {
-		var i ProjectRuntimesRow
-		if err := rows.Scan(&i.Slug, &i.Runtime); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const projectStore = `-- name: ProjectStore :exec
 INSERT INTO projects (workspace_id, slug, rank, repo, base, runtime, instructions, model, effort, permit, labels, autonomous, archived, setup, "check", preview, copy, land)
 VALUES ($1, $2, (SELECT coalesce(max(rank), 0) + 1 FROM projects p WHERE p.workspace_id = $1),

@@ -89,7 +89,7 @@ func excerpt(words string) string {
 	if runes := []rune(words); len(runes) > excerptLength {
 		words = string(runes[:excerptLength]) + "…"
 	}
-	return fmt.Sprintf("%q", strings.Join(strings.Fields(words), " "))
+	return fmt.Sprintf("%q", api.OneLine(words))
 }
 
 func parenthesis(words string) string {

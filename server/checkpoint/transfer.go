@@ -67,7 +67,7 @@ func (s *Service) store(ctx context.Context, who auth.Principal, task string, in
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonTimeout)
 		defer cancel()
-		_ = q.CheckpointAbandon(ctx, who.WorkspaceID, id) // Run deletes what this can't
+		_ = q.CheckpointAbandon(ctx, who.WorkspaceID, id) // retention deletes what this can't
 		return err
 	}
 	s.Announce(who.WorkspaceID, task)

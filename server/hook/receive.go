@@ -58,7 +58,7 @@ func (s *Service) accept(c echo.Context, h hook, body []byte) error {
 	r := c.Request()
 	d := &delivery{
 		hookID: h.ID, sealed: h.sealed, receipts: h.source.Receipts(r.Header, body),
-		contentType: source.Line(r.Header.Get(echo.HeaderContentType), api.MaxKey), body: body,
+		contentType: api.Line(r.Header.Get(echo.HeaderContentType), api.MaxKey), body: body,
 	}
 	payload := source.Parse(d.contentType, body)
 	d.draft = h.source.Draft(h.Hook, h.source.Event(r.Header, payload), payload)

@@ -12,7 +12,6 @@ import (
 	"github.com/intray/intray/db"
 	"github.com/intray/intray/db/hookdb"
 	"github.com/intray/intray/server/api"
-	"github.com/intray/intray/server/hook/source"
 	"github.com/intray/intray/server/inbox"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
@@ -173,7 +172,7 @@ func (d *delivery) key() string {
 	if d.draft.Key == "" {
 		return ""
 	}
-	key := source.Line("hook/"+d.hookID+"/"+d.draft.Key, api.MaxKey)
+	key := api.Line("hook/"+d.hookID+"/"+d.draft.Key, api.MaxKey)
 	if utf8.RuneCountInString(key) == api.MaxKey {
 		return fmt.Sprintf("hook/%s/%x", d.hookID, sha256.Sum256([]byte(d.draft.Key)))
 	}

@@ -16,16 +16,7 @@ import (
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
-	"github.com/intray/intray/server/route"
 )
-
-// ImportRoutes adds the call that files a list.
-func (s *Service) ImportRoutes(a *route.API) {
-	route.Add(a, route.Call{Name: "import-tasks", Route: "POST /w/{workspace}/imports", Summary: "File a list of tasks, all or none"},
-		func(ctx context.Context, who auth.Principal, in *struct{ Body api.Import }) (api.Imported, error) {
-			return s.Import(ctx, who, in.Body)
-		})
-}
 
 // Import files those of a list's tasks that have not been filed before, in one command.
 func (s *Service) Import(ctx context.Context, who auth.Principal, in api.Import) (api.Imported, error) {

@@ -30,6 +30,10 @@ func (s *Service) Routes(a *route.API) {
 			}
 			return &route.Reply[api.Filed]{Status: http.StatusCreated, Body: filed}, err
 		})
+	route.Add(a, route.Call{Name: "import-tasks", Route: "POST /w/{workspace}/imports", Summary: "File a list of tasks, all or none"},
+		func(ctx context.Context, who auth.Principal, in *struct{ Body api.Import }) (api.Imported, error) {
+			return s.Import(ctx, who, in.Body)
+		})
 	route.Add(a, route.Call{Name: "list-items", Route: "GET /w/{workspace}/items", Summary: "List items"},
 		func(ctx context.Context, who auth.Principal, in *api.ListQuery) (api.Page, error) {
 			return s.List(ctx, who, *in)

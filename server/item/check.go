@@ -142,7 +142,7 @@ func checkLine(name string, line *string, least, most int) error {
 	if line == nil {
 		return nil
 	}
-	*line = strings.Join(strings.Fields(api.Clean(*line)), " ")
+	*line = api.OneLine(api.Clean(*line))
 	switch length := utf8.RuneCountInString(*line); {
 	case length < least:
 		return api.Invalid("The %s is empty. Write one.", name)

@@ -51,12 +51,3 @@ func visible(text string) string {
 	}
 	return shown.String()
 }
-
-// brief gives a text on one line, cut to a number of characters.
-func brief(text string, length int) string {
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) <= length {
-		return string(line)
-	}
-	return string(line[:length-1]) + "…"
-}

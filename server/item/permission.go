@@ -80,7 +80,7 @@ func (m *move) request(task *Item, in api.Permission, digest string) error {
 	ask := &Item{
 		ID: m.board.NewID(), CreatedAt: m.board.Now, Filer: m.actor.ID, Kind: api.KindQuestion, Status: api.StatusOpen,
 		Priority: task.Priority, Project: task.Project, Parent: task.ID, Runtime: task.Runtime, Owner: cmp.Or(decider, task.Owner), Askers: []string{task.ID},
-		Title: fmt.Sprintf("Allow %s for “%s”?", brief(shown.Tool, 40), brief(task.Title, 200)), Body: prose.Fence(action),
+		Title: fmt.Sprintf("Allow %s for “%s”?", api.Line(shown.Tool, 40), api.Line(task.Title, 200)), Body: prose.Fence(action),
 		Request: &Request{Permission: shown, Digest: digest, Decider: decider},
 		Offer:   m.serverOffer("Allow", "Deny", api.ActionReply),
 	}

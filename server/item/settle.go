@@ -80,7 +80,7 @@ func (it *Item) summarized() string {
 
 func (it *Item) summary() string {
 	if it.Request != nil {
-		return brief(it.Request.Action, summaryLength)
+		return api.Line(it.Request.Action, summaryLength)
 	}
 	return prose.Summary(it.Title, it.summarized())
 }

@@ -125,5 +125,5 @@ func (m *move) settleWaiters(d *draft) {
 }
 
 func (m *move) abandon(waiter *draft, it *Item) {
-	m.giveUp(waiter, fmt.Sprintf("Not started: it waited for “%s”, which did not finish.", brief(it.Title, 60)), "Go on without it")
+	m.giveUp(waiter, fmt.Sprintf("Not started: it waited for “%s”, which did not finish.", api.Line(it.Title, 60)), "Go on without it")
 }

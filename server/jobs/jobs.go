@@ -84,19 +84,14 @@ func (s *Service) Queue(b *ledger.Batch, args Args, options *river.InsertOpts) {
 			if err != nil {
 				return err
 			}
-			return s.insert(ctx, tx, all...)
+			return s.insert(ctx, tx, all)
 		})
 		return &all, nil
 	})
 	*waiting = append(*waiting, river.InsertManyParams{Args: args, InsertOpts: options})
 }
 
-// QueueTx has a job committed with a transaction outside the ledger, or with an effect under way.
-func (s *Service) QueueTx(ctx context.Context, tx pgx.Tx, args Args, options *river.InsertOpts) error {
-	return s.insert(ctx, tx, river.InsertManyParams{Args: args, InsertOpts: options})
-}
-
-func (s *Service) insert(ctx context.Context, tx pgx.Tx, jobs ...river.InsertManyParams) error {
+func (s *Service) insert(ctx context.Context, tx pgx.Tx, jobs []river.InsertManyParams) error {
 	client, err := s.client()
 	if err == nil {
 		_, err = client.InsertManyTx(ctx, tx, jobs)

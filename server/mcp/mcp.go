@@ -84,7 +84,7 @@ func add[In any](server *sdk.Server, tool *sdk.Tool, run func(context.Context, a
 			text, err = encode(reply)
 		}
 		if err != nil {
-			return nil, nil, errors.New(strings.Join(strings.Fields(route.Explain(ctx, err).Detail), " "))
+			return nil, nil, errors.New(api.OneLine(route.Explain(ctx, err).Detail))
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
 	})

@@ -8,13 +8,14 @@ import (
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/memorydb"
 	"github.com/intray/intray/server/access"
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/item"
 	"github.com/intray/intray/server/ledger"
 )
 
 // Spellings gives a secret as a note's text would hold it, and as a title would.
 func Spellings(secret string) item.Secrets {
-	spellings := slices.Compact([]string{lineEnds.Replace(secret), oneLine(secret)})
+	spellings := slices.Compact([]string{api.UnixLines(secret), api.OneLine(secret)})
 	return slices.DeleteFunc(spellings, func(text string) bool { return len(text) < item.MinSecret })
 }
 

@@ -117,18 +117,16 @@ func inProject(slug string) func(context.Context, *shelf) error {
 	return func(ctx context.Context, notes *shelf) error { return project.Require(ctx, notes.Batch, slug) }
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // check tidies a title and a text in place, and refuses what is past a limit. Either may be nil.
 func check(title, text *string) error {
 	if title != nil {
-		*title = oneLine(api.Clean(*title))
+		*title = api.OneLine(api.Clean(*title))
 		if length := utf8.RuneCountInString(*title); length < 1 || length > api.MaxNoteTitle {
 			return api.Invalid("A note's title must be 1 to %d characters, not %d.", api.MaxNoteTitle, length)
 		}
 	}
 	if text != nil {
-		*text = strings.TrimRight(lineEnds.Replace(api.Clean(*text)), " \t\n")
+		*text = strings.TrimRight(api.UnixLines(api.Clean(*text)), " \t\n")
 		if len(*text) > api.MaxNoteText {
 			return api.Invalid("The note is %d bytes, and the limit is %d. Shorten it, or make two.", len(*text), api.MaxNoteText)
 		}
@@ -143,5 +141,3 @@ func unhide(r rune) rune {
 	}
 	return r
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

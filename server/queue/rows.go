@@ -83,7 +83,7 @@ func (s *Service) doing(ctx context.Context, workspaceID string, items []*item.I
 	}
 	doing := map[string]string{}
 	for _, line := range lines {
-		doing[line.ItemID] = strings.Join(strings.Fields(strings.TrimPrefix(line.Line, api.LogTool)), " ")
+		doing[line.ItemID] = api.OneLine(strings.TrimPrefix(line.Line, api.LogTool))
 	}
 	return doing, nil
 }

@@ -8,56 +8,7 @@ import (
 	"strings"
 
 	"github.com/intray/intray/auth"
-	"github.com/intray/intray/server/api"
 )
-
-type diffInput struct {
-	ID string `path:"id"`
-	api.DiffQuery
-}
-
-type lookInput struct {
-	ID     string `path:"id"`
-	Commit string `path:"commit"`
-}
-
-func (s *Service) look(ctx context.Context, who auth.Principal, in *lookInput) error {
-	return s.Look(ctx, who, in.ID, in.Commit)
-}
-
-// diff gives a review in the API's form.
-func (s *Service) diff(ctx context.Context, who auth.Principal, in *diffInput) (api.Diff, error) {
-	r, err := s.Get(ctx, who, in.ID, in.Commit)
-	switch {
-	case err != nil:
-		return api.Diff{}, err
-	case r.Expiry != nil:
-		return api.Diff{}, r.Expiry
-	case r.Commit == "" || r.Commit != r.Wanted:
-		return api.Diff{}, api.NotFound("diff of", cmp.Or(in.Commit, in.ID))
-	case !in.New:
-		r.Earlier = ""
-	case r.Earlier != "":
-		if r.Files, err = s.Since(ctx, who, r); err != nil {
-			return api.Diff{}, err
-		}
-	}
-	diff := api.Diff{Commit: r.Commit, Base: r.Base, Partial: r.Partial, Files: []api.DiffFile{}}
-	for _, f := range r.Files {
-		brief := api.DiffFile{Path: f.Path, OldPath: f.OldPath, Added: f.Added, Deleted: f.Deleted}
-		switch in.Path {
-		case "":
-			diff.Files = append(diff.Files, brief)
-		case f.Path:
-			brief.Patch, err = s.patch(ctx, who, r, f)
-			diff.Files = append(diff.Files, brief)
-		}
-	}
-	if in.Path != "" && len(diff.Files) == 0 {
-		return diff, api.NotFound("diff of", in.Path)
-	}
-	return diff, err
-}
 
 // patch reads the lines of one of a review's files.
 func (s *Service) patch(ctx context.Context, who auth.Principal, r Review, listed File) (string, error) {

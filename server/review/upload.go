@@ -8,42 +8,15 @@ import (
 	"net/http"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/auth"
 	"github.com/intray/intray/db/reviewdb"
 	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/checkpoint"
-	"github.com/intray/intray/server/route"
 )
 
 // keptDiffs is how many of a task's newest diffs stay, besides those that people last looked at.
 const keptDiffs = 3
-
-// Routes adds the reading and the upload of diffs to the API.
-func (s *Service) Routes(a *route.API) {
-	route.Add(a, route.Call{Name: "get-diff", Route: "GET /w/{workspace}/items/{id}/diff", Summary: "Read what a task's work changes"}, s.diff)
-	route.AddEmpty(a, route.Call{Name: "look-at-diff", Route: "POST /w/{workspace}/items/{id}/diffs/{commit}/look", Summary: "Note that I have read a diff"}, s.look)
-	a.AddRaw(route.Call{
-		Name: "put-diff", Route: "PUT /w/{workspace}/sessions/{id}/diff",
-		Summary: "Store the body as what the checkpoint ?commit= changes in ?base=",
-	}, "It is stored.", func(c echo.Context) error {
-		r := c.Request()
-		size := r.ContentLength
-		if size < 0 || size > maxKept {
-			size = maxKept
-		}
-		if err := route.Hold(c, route.Sender(c), size); err != nil {
-			return err
-		}
-		route.Allow(c, route.UploadTimeout)
-		in := api.DiffUpload{Base: c.QueryParam("base"), Commit: c.QueryParam("commit"), Size: r.ContentLength}
-		if err := s.Put(r.Context(), route.Caller(r.Context()), c.Param("id"), in, r.Body); err != nil {
-			return err
-		}
-		return c.NoContent(http.StatusOK)
-	})
-}
 
 // Put stores the diff of a session's checkpoint. It stays outside the ledger: a
 // diff is found by its commit, so one that races a claim displaces nothing.

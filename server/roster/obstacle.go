@@ -161,5 +161,5 @@ func Clock(at, now time.Time) string {
 
 // Words makes one bounded line of text that came from a process.
 func Words(text string) string {
-	return strings.Join(strings.Fields(api.Clip(text, maxWords)), " ")
+	return api.OneLine(api.Clip(text, maxWords))
 }

@@ -7,10 +7,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intray/intray/server/api"
 	"github.com/intray/intray/server/ledger"
 )
-
-const keyHeader = "Idempotency-Key"
 
 var keyedMethods = []string{http.MethodPost, http.MethodPatch}
 
@@ -26,7 +25,7 @@ func (a *API) idempotent(next echo.HandlerFunc) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		if key := r.Header.Get(keyHeader); key != "" && slices.Contains(keyedMethods, r.Method) {
+		if key := r.Header.Get(api.KeyHeader); key != "" && slices.Contains(keyedMethods, r.Method) {
 			digest := sha256.New()
 			digest.Write([]byte(r.Method + " " + r.URL.Path + "\n"))
 			digest.Write(body)

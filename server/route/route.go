@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intray/intray/auth"
+	"github.com/intray/intray/server/api"
 )
 
 const (
@@ -140,10 +141,26 @@ func (call Call) operation() huma.Operation {
 	}
 	if slices.Contains(keyedMethods, method) {
 		operation.Parameters = append(operation.Parameters,
-			&huma.Param{Name: keyHeader, In: "header", Schema: text, Description: "Makes a repeat within 24 hours get the first reply, and change nothing."})
+			&huma.Param{Name: api.KeyHeader, In: "header", Schema: text, Description: "Makes a repeat within 24 hours get the first reply, and change nothing."})
 	}
 	if call.Also != 0 {
 		operation.Responses[strconv.Itoa(call.Also)] = &huma.Response{Description: http.StatusText(call.Also)}
 	}
 	return operation
+}
+
+// Document describes the calls that have been added. It must not be changed.
+func (a *API) Document() *huma.OpenAPI { return a.huma.OpenAPI() }
+
+// Only has a route's path answer every other method with 405. By itself, echo answers 404 within a group.
+func (a *API) Only(route string) {
+	method, path, _ := strings.Cut(route, " ")
+	// Without the wildcard, the group's own would win.
+	a.group.RouteNotFound(pathParam.ReplaceAllString(path, ":$1")+"*", func(c echo.Context) error {
+		if c.Param("*") != "" {
+			return echo.ErrNotFound
+		}
+		c.Response().Header().Set(echo.HeaderAllow, method)
+		return api.Refuse(http.StatusMethodNotAllowed, "This address takes only %s.", method)
+	})
 }

@@ -38,7 +38,7 @@ type clock struct {
 
 // readClock tidies a timing in place, and refuses one that would never run.
 func readClock(timing *api.Timing) (c clock, err error) {
-	timing.When, timing.Zone = strings.Join(strings.Fields(timing.When), " "), cmp.Or(strings.TrimSpace(timing.Zone), "UTC")
+	timing.When, timing.Zone = api.OneLine(timing.When), cmp.Or(strings.TrimSpace(timing.Zone), "UTC")
 	if c.zone, err = time.LoadLocation(timing.Zone); err != nil || strings.HasPrefix(strings.ToLower(timing.Zone), "local") {
 		return c, api.Invalid("%.64q is not a time zone. Write it like Europe/Paris, or UTC.", timing.Zone)
 	}

@@ -96,3 +96,36 @@ func (h *Hub) send(out *sender, f frame) int64 {
 	}
 	return f.through
 }
+
+// serveNews is one stream for all of a browser's workspaces, which only says that one has changed.
+func (h *Hub) serveNews(c echo.Context, guard *auth.Guard) error {
+	principals, err := guard.Request(c.Request())
+	if err != nil {
+		return err
+	}
+	heard := make(chan *signal, 1)
+	if err := access.Check(principals[0], access.Read); err != nil { // all are of one kind
+		return err
+	}
+	var held watches
+	for _, who := range principals {
+		w, err := h.watch(c.Request().Context(), who.WorkspaceID, &ears{who, heard}, topicNews)
+		if err != nil {
+			held.close()
+			return err
+		}
+		held = append(held, w)
+	}
+	return h.stream(c, principals[0], held, func(ctx context.Context, out *sender) {
+		for pings := time.Tick(api.StreamPing); ctx.Err() == nil; {
+			select {
+			case <-ctx.Done():
+			case <-pings:
+				out.send(ping())
+			case news := <-heard:
+				out.signal(news, 0)
+				time.Sleep(newsGap)
+			}
+		}
+	})
+}

@@ -39,7 +39,7 @@ func Read(text, zone string, now time.Time) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	now, words := now.In(location), strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " "))), " ")
+	now, words := now.In(location), api.OneLine(strings.ToLower(strings.ReplaceAll(text, ",", " ")))
 	at, ok := afterSpan(strings.TrimPrefix(words, "in "), now)
 	if !ok {
 		at, ok = onDay(words, now)

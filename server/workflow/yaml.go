@@ -139,5 +139,5 @@ func (r *reader) text(node *yaml.Node) string {
 
 // words reads text that is one line, however it is spaced.
 func (r *reader) words(node *yaml.Node) string {
-	return strings.Join(strings.Fields(r.text(node)), " ")
+	return api.OneLine(r.text(node))
 }

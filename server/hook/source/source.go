@@ -76,7 +76,7 @@ func (s Source) Event(header http.Header, p Payload) string {
 		parts = append(parts, p.render(part))
 	}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	return cmp.Or(Line(strings.ToLower(strings.Join(parts, ".")), maxName), "unknown")
+	return cmp.Or(api.Line(strings.ToLower(strings.Join(parts, ".")), maxName), "unknown")
 }
 
 // Draft says what a hook makes of an event.
@@ -95,7 +95,7 @@ func (s Source) Draft(hook api.Hook, event string, p Payload) api.Draft {
 	if d.Body == "" && p.render(about.title) == "" {
 		d.Body = p.whole()
 	}
-	d.Title = cmp.Or(Line(title, api.MaxTitle), Line(firstLine, api.MaxTitle), Line(hook.Name+": "+event, api.MaxTitle))
+	d.Title = cmp.Or(api.Line(title, api.MaxTitle), api.Line(firstLine, api.MaxTitle), api.Line(hook.Name+": "+event, api.MaxTitle))
 
 	if p.broken {
 		d.Caveat = "The body is not valid JSON, so none of its fields was read."
@@ -125,13 +125,4 @@ func (about subject) isOver(p Payload) bool {
 		}
 	}
 	return false
-}
-
-// Line makes one clean line of a text, with an ellipsis if it has more than most characters.
-func Line(text string, most int) string {
-	line := []rune(strings.Join(strings.Fields(api.Clean(text)), " "))
-	if len(line) > most {
-		return string(line[:most-1]) + "…"
-	}
-	return string(line)
 }

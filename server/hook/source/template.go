@@ -24,7 +24,6 @@ const choiceSyntax = `"[^"\n]*"|\.?(?:[\pL\pN_@$:/\[\]-]+|\*)(?:\.(?:[\pL\pN_@$:
 var (
 	choice      = regexp.MustCompile(choiceSyntax)
 	placeholder = regexp.MustCompile(`\{\{ *(?:` + choiceSyntax + `)(?: *\| *(?:` + choiceSyntax + `))* *\}\}`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // CheckTemplate tidies a template in place, and refuses one that can't be used.
@@ -32,7 +31,7 @@ func CheckTemplate(name string, template *string) error {
 	if len(*template) > maxTemplate {
 		return api.Invalid("The %s template is over the limit of %d KiB. Shorten it.", name, maxTemplate>>10)
 	}
-	*template = strings.TrimSpace(lineEnds.Replace(api.Clean(*template)))
+	*template = strings.TrimSpace(api.UnixLines(api.Clean(*template)))
 	if _, rest, stray := strings.Cut(placeholder.ReplaceAllString(*template, " "), "{{"); stray {
 		return api.Invalid(`The %s template can't be read at %.30q. Write a placeholder like {{issue.title}} or {{title | subject | "Untitled"}}.`, name, "{{"+rest)
 	}
@@ -73,7 +72,7 @@ func (p Payload) render(template string) string {
 			text.WriteString(filled)
 		}
 	}
-	return strings.TrimSpace(lineEnds.Replace(clip(text.String())))
+	return strings.TrimSpace(api.UnixLines(clip(text.String())))
 }
 
 // search is one template's way through a payload.

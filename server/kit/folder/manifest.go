@@ -59,6 +59,6 @@ func readManifest(content *[]byte) (skill api.Skill, _ error) {
 // Text reads UTF-8, or UTF-16 with a byte order mark, with any line ends. It reports whether the content is such.
 func Text(content []byte) (string, bool) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	text := api.UnixLines(string(decoded))
 	return text, err == nil && api.Clean(text) == text
 }
