@@ -41,10 +41,10 @@ func (c *adminBackupCommand) Run(ctx context.Context) error {
 }
 
 type adminRestoreCommand struct {
-	File     string        `arg:"" help:"What admin backup wrote; - is standard input."`
-	Replace  bool          `help:"Delete whatever the database holds now." env:"-"`
-	Database databaseFlags `embed:""`
-	Secrets  webhookFlags  `embed:""`
+	File     string         `arg:"" help:"What admin backup wrote; - is standard input."`
+	Replace  bool           `help:"Delete whatever the database holds now." env:"-"`
+	Database databaseFlags  `embed:""`
+	Secrets  secretKeyFlags `embed:""`
 }
 
 func (c *adminRestoreCommand) Validate() error { return c.Secrets.validate() }

@@ -33,30 +33,38 @@ type commands struct {
 	Take     takeCommand     `cmd:"" help:"Pause a task, and open your own agent CLI on its work."`
 	Give     giveCommand     `cmd:"" help:"Hand a task back to its agent, with your changes."`
 
-	Project  remote.Project  `cmd:"" help:"Add, list, rank and set up projects."`
-	Agent    remote.Agent    `cmd:"" help:"Add, list and change named agents."`
-	Schedule remote.Schedule `cmd:"" help:"Start agents and workflows by the clock."`
-	Workflow remote.Workflow `cmd:"" help:"Save and run graphs of agent steps and human gates."`
-	webhookCommands
-	memoryCommands
-	kitCommands
+	Project   remote.Project   `cmd:"" help:"Add, list, rank and set up projects."`
+	Agent     remote.Agent     `cmd:"" help:"Add, list and change named agents."`
+	Schedule  remote.Schedule  `cmd:"" help:"Start agents and workflows by the clock."`
+	Workflow  remote.Workflow  `cmd:"" help:"Save and run graphs of agent steps and human gates."`
+	Hook      remote.Hook      `cmd:"" help:"Manage the webhooks that other services deliver to."`
+	Note      remote.Note      `cmd:"" help:"Keep the notes that agents start with."`
+	Decisions remote.Decisions `cmd:"" help:"List or search what the team has decided."`
+	Skill     remote.Skill     `cmd:"" help:"Upload SKILL.md folders, and grant them to agents."`
+	Connector remote.Connector `cmd:"" help:"Give agents the tools of MCP servers."`
+	Secret    remote.Secret    `cmd:"" help:"Keep secrets, and grant them to agents and projects."`
 
 	remote.Team
 	Workers remote.Workers `cmd:"" help:"List, pause and resume the workspace's workers."`
 	Fleet   remote.Fleet   `cmd:"" help:"Pause all work, cap it, and see what it has used."`
-	transferCommands
+	Import  remote.Import  `cmd:"" help:"File tasks from a list, JSON Lines or a CSV."`
+	Export  exportCommand  `cmd:"" help:"Write the whole workspace to a file."`
 
-	Login  remote.Login  `cmd:"" help:"Sign this terminal in, through any browser."`
-	Logout remote.Logout `cmd:"" help:"Revoke and forget what login saved."`
-	Status remote.Status `cmd:"" help:"Print the server, the workspace and who I am."`
-	connectCommands
+	Login      remote.Login      `cmd:"" help:"Sign this terminal in, through any browser."`
+	Logout     remote.Logout     `cmd:"" help:"Revoke and forget what login saved."`
+	Status     remote.Status     `cmd:"" help:"Print the server, the workspace and who I am."`
+	Connect    connectCommand    `cmd:"" help:"Add Intray's tools to your own Claude Code or Codex."`
+	Disconnect disconnectCommand `cmd:"" help:"Undo connect, and revoke its token."`
+	Terminals  remote.Terminals  `cmd:"" help:"List the observed sessions in your own terminals."`
+	Observe    observeCommand    `cmd:"" hidden:"" help:"Report an event of an observed session."`
 	API        remote.API        `cmd:"" help:"Make any call of the HTTP API."`
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
-	releaseCommands
+	Version    versionCommand    `cmd:"" help:"Print this program's version."`
 
-	Serve serveCommand `cmd:"" help:"Run the server, with a database and a worker."`
-	workerCommands
-	Admin adminCommand `cmd:"" help:"Make credentials, back up and restore."`
+	Serve  serveCommand  `cmd:"" help:"Run the server, with a database and a worker."`
+	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
+	Doctor doctorCommand `cmd:"" help:"Check that this machine can run agents, given a worker's flags."`
+	Admin  adminCommand  `cmd:"" help:"Make credentials, back up and restore."`
 }
 
 // Run carries out the command in args and gives the exit code.

@@ -12,13 +12,6 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-type connectCommands struct {
-	Connect    connectCommand    `cmd:"" help:"Add Intray's tools to your own Claude Code or Codex."`
-	Disconnect disconnectCommand `cmd:"" help:"Undo connect, and revoke its token."`
-	Terminals  remote.Terminals  `cmd:"" help:"List the observed sessions in your own terminals."`
-	Observe    observeCommand    `cmd:"" hidden:"" help:"Report an event of an observed session."`
-}
-
 type connectCommand struct {
 	Runtime string `arg:"" enum:"claude,codex" help:"claude or codex."`
 	Observe bool   `help:"Also show its sessions on your inbox page, to you alone."`

@@ -24,8 +24,7 @@ func (f notificationFlags) validate() error {
 	return err
 }
 
-// configure runs once the database is open.
-func (f notificationFlags) configure(config *server.Config, _ databaseFlags) (err error) {
+func (f notificationFlags) configure(config *server.Config) (err error) {
 	config.Notify, err = f.read()
 	return err
 }
@@ -36,14 +35,11 @@ func (f notificationFlags) read() (config notify.Config, err error) {
 		return config, errors.New("--notify-after is from 0s to 1h")
 	}
 	for _, text := range f.AllowOutbound {
-		network, err := netip.ParsePrefix(text)
-		if addr, notOne := netip.ParseAddr(text); notOne == nil {
-			network, err = addr.Prefix(addr.BitLen())
-		}
-		if err != nil {
+		var allowed network
+		if allowed.UnmarshalText([]byte(text)) != nil {
 			return config, fmt.Errorf("--allow-outbound takes an address or a network such as 10.0.0.0/8, and %q is neither", text)
 		}
-		config.Guard = append(config.Guard, network)
+		config.Guard = append(config.Guard, netip.Prefix(allowed))
 	}
 	if _, err := config.Guard.Host(f.SlackAPI); err != nil {
 		return config, fmt.Errorf("--slack-api: %w", err)

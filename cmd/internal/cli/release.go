@@ -9,10 +9,6 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-type releaseCommands struct {
-	Version versionCommand `cmd:"" help:"Print this program's version."`
-}
-
 type versionCommand struct {
 	JSON bool `help:"Print JSON."`
 }

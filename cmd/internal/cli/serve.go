@@ -32,7 +32,7 @@ type serveCommand struct {
 	Admission admissionFlags `embed:"" group:"Who gets in:"`
 	Agents    agentFlags     `embed:"" group:"The local worker:"`
 
-	Webhooks      webhookFlags      `embed:"" group:"Secrets:"`
+	Secrets       secretKeyFlags    `embed:"" group:"Secrets:"`
 	Notifications notificationFlags `embed:"" group:"Notifications:"`
 	Monitoring    monitoringFlags   `embed:"" group:"Monitoring:"`
 	Retention     retentionFlags    `embed:"" group:"How many days things are kept (0 is for ever):"`
@@ -45,7 +45,7 @@ func (c *serveCommand) Validate() error {
 	if c.Lease < time.Second {
 		return errors.New("--lease must be at least 1s")
 	}
-	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Webhooks.validate(), c.Notifications.validate(),
+	return cmp.Or(checkPublicURL(c.PublicURL), c.Admission.validate(), c.Agents.validate(), c.Secrets.validate(), c.Notifications.validate(),
 		c.Monitoring.validate(), c.Retention.validate())
 }
 
@@ -81,7 +81,7 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
 		}
 
 		config := server.Config{Pool: d.pool, PublicURL: publicURL, Lease: c.Lease, Log: log, AccountsConfig: accounts}
-		if err := cmp.Or(c.Webhooks.configure(&config, c.Database), c.Notifications.configure(&config, c.Database)); err != nil {
+		if err := cmp.Or(c.Secrets.configure(&config, c.Database), c.Notifications.configure(&config)); err != nil {
 			return err
 		}
 		config.Keep, config.DatabaseTimeout = c.Retention.days(), c.Monitoring.DatabaseTimeout
@@ -107,7 +107,7 @@ func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
 // workerConfig sets up the local worker, whose agents must not read the server's key.
 func (c *serveCommand) workerConfig(dataDir string, log *slog.Logger) worker.Config {
 	config := c.Agents.config(dataDir, localWorkerDir, log)
-	if file := c.Webhooks.SecretKeyFile; file != "" {
+	if file := c.Secrets.SecretKeyFile; file != "" {
 		config.Hide = append(config.Hide, file)
 	}
 	return config

@@ -10,6 +10,6 @@ func TestTheSecretKeyIsHiddenFromTheLocalWorkersAgents(t *testing.T) {
 	t.Parallel()
 	var serve serveCommand
 	assert.NotContains(t, serve.workerConfig("/data", nil).Hide, "")
-	serve.Webhooks.SecretKeyFile = "/keys/intray"
+	serve.Secrets.SecretKeyFile = "/keys/intray"
 	assert.Subset(t, serve.workerConfig("/data", nil).Hide, []string{"/data", "/keys/intray"})
 }

@@ -15,11 +15,6 @@ import (
 	"github.com/intray/intray/server/transfer"
 )
 
-type transferCommands struct {
-	Import remote.Import `cmd:"" help:"File tasks from a list, JSON Lines or a CSV."`
-	Export exportCommand `cmd:"" help:"Write the whole workspace to a file."`
-}
-
 type exportCommand struct {
 	File string `arg:"" optional:"" help:"Where to write it; - is standard output. Defaults to the workspace's slug and the time."`
 	remote.Output

@@ -26,12 +26,6 @@ const (
 	oldLogs      = 5
 )
 
-// workerCommands is the commands for a machine that runs agents.
-type workerCommands struct {
-	Worker workerCommand `cmd:"" help:"Run agents on this machine for a server."`
-	Doctor doctorCommand `cmd:"" help:"Check that this machine can run agents, given a worker's flags."`
-}
-
 type workerCommand struct {
 	workerFlags
 	logFlags

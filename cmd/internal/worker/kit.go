@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/intray/intray/cmd/internal/worker/agent"
 	"github.com/intray/intray/cmd/internal/worker/gateway"
@@ -16,24 +15,6 @@ import (
 
 // kitName matches what is safe in a path, a prompt and a tool's name.
 var kitName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
-
-// unagreed names a connector of the kit, which may be nil, that lacks the owner's consent.
-func (c Config) unagreed(kit *api.Kit) (name string, found bool) {
-	for _, connector := range cmp.Or(kit, &api.Kit{}).Connectors {
-		if digest := connector.Consent().Digest; digest != "" && !c.allowsConnector(connector) && !slices.Contains(kit.Consents, digest) {
-			return connector.Name, true
-		}
-	}
-	return "", false
-}
-
-// allowsConnector goes by the variables too, since they can make a program run anything.
-func (c Config) allowsConnector(connector api.Connector) bool {
-	if len(connector.Command) == 0 {
-		return slices.Contains(c.AllowCommands, connector.URL)
-	}
-	return slices.Contains(c.AllowCommands, connector.String())
-}
 
 // checkKit doesn't rely on the server's own checks.
 func checkKit(kit *api.Kit) error {

@@ -1,13 +1,11 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"slices"
 	"strconv"
 
 	"github.com/intray/intray/cmd/internal/worker/checkout"
@@ -18,34 +16,6 @@ import (
 
 // maxQuoted leaves room in a failure's output for the worker's own words.
 const maxQuoted = api.MaxOutput - 4<<10
-
-var errNoConsent = errors.New("the worker's owner hasn't agreed to the project's commands")
-
-// consents reports whether the owner has agreed to a project's commands: here, or
-// on the server, to the given digest.
-func (c Config) consents(project *api.Project, digest string) bool {
-	return project == nil || c.allows(project.Commands()) || digest == project.Commands().Digest(project.Repo)
-}
-
-func (c Config) allows(commands api.Commands) bool {
-	return !slices.ContainsFunc([]string{commands.Setup, commands.Check, commands.Preview}, func(command string) bool {
-		return command != "" && !slices.Contains(c.AllowCommands, command)
-	})
-}
-
-func (w *worker) allowedDigests() (digests []string) {
-	for _, repo := range w.reach.repos() {
-		if digest := repo.Digest(repo.Repo); digest != "" && w.allows(repo.Commands) {
-			digests = append(digests, digest)
-		}
-	}
-	for _, connector := range *cmp.Or(w.connectors.Load(), new([]api.Connector)) {
-		if w.allowsConnector(connector) {
-			digests = append(digests, connector.Consent().Digest)
-		}
-	}
-	return digests
-}
 
 // lendPort finds one that is free, and that no other session or preview has.
 func (m *machine) lendPort(ctx context.Context) (port int, giveBack func(), err error) {

@@ -107,7 +107,7 @@ func (c *agentList) Run(ctx context.Context, client *api.Client) error {
 	agents, err := client.Agents(ctx)
 	return c.report(api.Agents{Agents: agents}, err, func(w io.Writer) {
 		table(w, agents, "agents", "NAME RUNTIME MODEL INSTRUCTIONS", func(a api.Agent) []string {
-			return []string{a.Name, a.Runtime, a.Model, cut(oneLine(a.Instructions), api.MaxTitle)}
+			return []string{a.Name, a.Runtime, a.Model, cut(api.OneLine(a.Instructions), api.MaxTitle)}
 		})
 	})
 }

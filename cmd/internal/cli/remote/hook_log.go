@@ -47,7 +47,7 @@ type hookPreview struct {
 func (c *hookPreview) Run(ctx context.Context, client *api.Client) error {
 	draft, err := client.PreviewHook(ctx, c.Hook, api.HookPreview{Delivery: c.Delivery, HookPatch: c.patch()})
 	return c.report(draft, err, func(w io.Writer) {
-		fmt.Fprintf(w, "Event:  %s\nEffect: %s\nKey:    %s\nTitle:  %s\n", draft.Event, draft.Effect, oneLine(draft.Key), draft.Title)
+		fmt.Fprintf(w, "Event:  %s\nEffect: %s\nKey:    %s\nTitle:  %s\n", draft.Event, draft.Effect, api.OneLine(draft.Key), draft.Title)
 		writeQuoted(w, draft.Body)
 	})
 }

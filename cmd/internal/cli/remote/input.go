@@ -20,8 +20,6 @@ import (
 // fromStdin is the value of a flag whose text is on standard input.
 const fromStdin = "-"
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // readText reads UTF-8, or UTF-16 with a byte order mark, with any line ends.
 // It refuses other encodings, which it could only guess at.
 func readText(r io.Reader) (string, error) {
@@ -30,7 +28,7 @@ func readText(r io.Reader) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := lineEnds.Replace(string(content))
+	text := api.UnixLines(string(content))
 	if len(text) > api.MaxText {
 		return "", fmt.Errorf("the text is longer than the limit of %d MiB", api.MaxText>>20)
 	}

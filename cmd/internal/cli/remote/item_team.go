@@ -1,12 +1,9 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -59,42 +56,4 @@ type dismiss struct{ OneItem }
 
 func (c *dismiss) Run(ctx context.Context, client *api.Client) error {
 	return c.quiet(client.Mark(ctx, c.ID, api.MarksPatch{Mentioned: new(false), SnoozedUntil: new(time.Unix(0, 0))}))
-}
-
-// parseTime has the server read a time as the page does, in this machine's zone.
-func parseTime(ctx context.Context, client *api.Client, text string) (time.Time, error) {
-	parsed, err := client.ParseTime(ctx, api.TimeQuery{Text: text, Zone: localZone()})
-	return parsed.At, err
-}
-
-// localZone gives the name of this machine's zone, which Go only calls Local.
-func localZone() string {
-	const link = "/etc/localtime"
-	zone := strings.TrimPrefix(os.Getenv("TZ"), ":")
-	if zone == "" || zone == link {
-		zone, _ = os.Readlink(link)
-	}
-	if _, name, isPath := strings.Cut(zone, "zoneinfo/"); isPath {
-		return name
-	}
-	return cmp.Or(zone, "UTC")
-}
-
-// redact removes text from a workspace. The text is no argument, since any user of the machine can read a command line.
-type redact struct {
-	Seq int64 `help:"Remove all of one message instead: its number in intray show." placeholder:"N"`
-	common
-}
-
-func (c *redact) Run(ctx context.Context, client *api.Client) (err error) {
-	redaction := api.Redaction{Seq: c.Seq}
-	if c.Seq == 0 {
-		if redaction.Text, err = flagOrPiped(nil); redaction.Text == "" {
-			return cmp.Or(err, errors.New("pipe in the text to remove, or give --seq"))
-		}
-	}
-	n, err := client.Redact(ctx, redaction)
-	return c.report(n, err, func(w io.Writer) {
-		fmt.Fprintf(w, "Changed: items %d, notes %d, diffs %d. Files deleted: %d.\n", n.Items, n.Notes, n.Diffs, n.Files)
-	})
 }

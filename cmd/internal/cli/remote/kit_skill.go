@@ -95,7 +95,7 @@ func (c *skillList) Run(ctx context.Context, client *api.Client) error {
 	skills, err := client.Skills(ctx)
 	return c.report(api.Skills{Skills: skills}, err, func(w io.Writer) {
 		table(w, skills, "skills", "NAME AGENTS DESCRIPTION", func(s api.Skill) []string {
-			return []string{s.Name, s.Grantees(), oneLine(s.Description)}
+			return []string{s.Name, s.Grantees(), api.OneLine(s.Description)}
 		})
 	})
 }

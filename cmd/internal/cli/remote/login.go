@@ -81,7 +81,7 @@ func (c *Login) Run(ctx context.Context) error {
 			remark("intray: of the login before this one, %s", err)
 		}
 	}
-	return c.print(me, func(w io.Writer) { fmt.Fprintf(w, "Signed in to %s as %s.\n", me.Workspace, oneLine(me.Name)) })
+	return c.print(me, func(w io.Writer) { fmt.Fprintf(w, "Signed in to %s as %s.\n", me.Workspace, api.OneLine(me.Name)) })
 }
 
 // awaitApproval tries the token until the server knows it, through any outage.

@@ -84,7 +84,7 @@ func (c *logs) read(ctx context.Context, client *api.Client, session string) err
 		}
 		for i, line := range log.Lines {
 			if err := c.printLine(logLine{session, log.Offset + i, line}, func(w io.Writer) {
-				paint(w, style(when(strings.HasPrefix(line, api.LogOutput), string(faint))), lineEnds.Replace(strings.TrimSuffix(line, "\r")))
+				paint(w, style(when(strings.HasPrefix(line, api.LogOutput), string(faint))), api.UnixLines(strings.TrimSuffix(line, "\r")))
 				fmt.Fprintln(w)
 			}); err != nil {
 				return err

@@ -63,7 +63,7 @@ func (c *noteHistory) Run(ctx context.Context, client *api.Client) error {
 	page, err := client.NoteHistory(ctx, c.ID, c.Cursor)
 	return c.report(page, err, func(w io.Writer) {
 		for _, v := range page.Versions {
-			fmt.Fprintf(w, "Version %d, %s by %s, %s: %s\n", v.Version, v.Action, oneLine(v.By), clock(&v.At), v.Title)
+			fmt.Fprintf(w, "Version %d, %s by %s, %s: %s\n", v.Version, v.Action, api.OneLine(v.By), clock(&v.At), v.Title)
 			writeQuoted(w, v.Text)
 		}
 		remarkOnNext(page.Next)

@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"unicode"
+
+	"github.com/intray/intray/server/api"
 )
 
 // Output is the flag that selects the form of a command's output.
@@ -87,12 +89,9 @@ func drivesTerminal(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
-// oneLine keeps text from posing as another row or option.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // writeQuoted sets a long text apart from our own lines.
 func writeQuoted(w io.Writer, text string) {
-	for line := range strings.Lines(strings.TrimRight(lineEnds.Replace(text), "\n")) {
+	for line := range strings.Lines(strings.TrimRight(api.UnixLines(text), "\n")) {
 		paint(w, faint, "  │")
 		fmt.Fprintln(w, strings.TrimRight(" "+line, " \n"))
 	}
@@ -100,7 +99,7 @@ func writeQuoted(w io.Writer, text string) {
 
 // writeText writes a long text that is the whole of the output.
 func writeText(w io.Writer, text string) {
-	if text = strings.TrimRight(lineEnds.Replace(text), "\n"); text != "" {
+	if text = strings.TrimRight(api.UnixLines(text), "\n"); text != "" {
 		fmt.Fprintln(w, text)
 	}
 }

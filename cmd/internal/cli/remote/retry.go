@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/intray/intray/cmd/internal/cli/datadir"
+	"github.com/intray/intray/server/api"
 )
 
 // The pause before each repeat of a call doubles, so they take about 6 s in all.
@@ -20,8 +21,6 @@ const (
 	firstPause = 100 * time.Millisecond
 	maxRepeats = 6
 )
-
-const keyHeader = "Idempotency-Key"
 
 var errStopped = errors.New("the server has stopped")
 
@@ -37,7 +36,7 @@ func (p persistent) RoundTrip(r *http.Request) (*http.Response, error) {
 		return p.send(r) // a file's bytes can be read only once
 	}
 	if r.Method == http.MethodPost || r.Method == http.MethodPatch {
-		r.Header.Set(keyHeader, cmp.Or(r.Header.Get(keyHeader), rand.Text()))
+		r.Header.Set(api.KeyHeader, cmp.Or(r.Header.Get(api.KeyHeader), rand.Text()))
 	}
 	for repeats := 0; ; repeats++ {
 		response, err := p.send(r)

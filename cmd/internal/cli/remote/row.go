@@ -11,7 +11,7 @@ import (
 // writeRow writes an item as the inbox shows it.
 func writeRow(w io.Writer, row api.Row) {
 	writeHeading(w, row)
-	writeQuoted(w, oneLine(row.Summary))
+	writeQuoted(w, api.OneLine(row.Summary))
 	writeOptions(w, row.Offer)
 }
 
@@ -21,7 +21,7 @@ func writeHeading(w io.Writer, row api.Row) {
 		look = red
 	}
 	paint(w, yellow, row.ID+gutter)
-	paint(w, bold, oneLine(row.Title)+gutter)
+	paint(w, bold, api.OneLine(row.Title)+gutter)
 	paint(w, look, "("+facts(row)+")")
 	fmt.Fprintln(w)
 }
@@ -31,7 +31,7 @@ func writeOptions(w io.Writer, offer *api.Offer) {
 		return
 	}
 	for i, option := range offer.Options {
-		fmt.Fprintf(w, "  %d. %s", i+1, oneLine(option.Text))
+		fmt.Fprintf(w, "  %d. %s", i+1, api.OneLine(option.Text))
 		if option.Action != "" && option.Action != api.ActionReply {
 			fmt.Fprintf(w, " [%s]", option.Action)
 		}
@@ -53,7 +53,7 @@ func facts(row api.Row) string {
 	}
 	for _, part := range []string{row.Project, row.Agent, string(row.Session), row.Reason} {
 		if part != "" {
-			parts = append(parts, oneLine(part))
+			parts = append(parts, api.OneLine(part))
 		}
 	}
 	return strings.Join(parts, " · ")

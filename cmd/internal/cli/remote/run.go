@@ -21,7 +21,7 @@ func (c *runTask) Run(ctx context.Context, client *api.Client) error {
 	prompt := strings.TrimSpace(strings.Join(c.Prompt, " "))
 	item := api.NewItem{Kind: api.KindTask, Title: prompt, Agent: when(c.Agent != "-", c.Agent)}
 	if first, _, more := strings.Cut(prompt, "\n"); more || len(prompt) > api.MaxTitle {
-		item.Title, item.Body = cut(oneLine(first), titleWidth), prompt
+		item.Title, item.Body = cut(api.OneLine(first), titleWidth), prompt
 	}
 	filed, err := c.file(ctx, client, item)
 	if err != nil {

@@ -10,8 +10,6 @@ import (
 	"github.com/intray/intray/server/api"
 )
 
-const timeLayout = "Mon 2 Jan 2006 15:04 -07:00"
-
 // Schedule is the commands of schedules.
 type Schedule struct {
 	Add     scheduleAdd     `cmd:"" help:"Make a schedule, and print its next runs."`

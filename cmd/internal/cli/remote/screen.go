@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/intray/intray/server/api"
 )
 
 // style is the parameter of a terminal's Select Graphic Rendition.
@@ -75,7 +77,7 @@ type statusLine struct {
 const eraseLine = "\r\x1b[K"
 
 func (s *statusLine) set(text string) {
-	s.text = Printable(oneLine(text))
+	s.text = Printable(api.OneLine(text))
 	if width := columns(os.Stderr); width > 0 {
 		fmt.Fprint(os.Stderr, eraseLine+cut(time.Since(s.began).Round(time.Second).String()+gutter+s.text, width-1))
 	}

@@ -45,10 +45,10 @@ func readThread(ctx context.Context, client *api.Client, id string) (t thread, e
 }
 
 func (t thread) write(w io.Writer) {
-	paint(w, bold, oneLine(t.Item.Title))
+	paint(w, bold, api.OneLine(t.Item.Title))
 	fmt.Fprintf(w, "\n%s · %s\n", t.Item.ID, facts(t.Item.Row))
 	if t.Item.Pull != nil {
-		fmt.Fprintln(w, "Pull request", oneLine(t.Item.Pull.URL))
+		fmt.Fprintln(w, "Pull request", api.OneLine(t.Item.Pull.URL))
 	}
 	if t.Item.Parent != "" {
 		fmt.Fprintln(w, "Part of", t.Item.Parent)
@@ -67,7 +67,7 @@ func writeEvent(w io.Writer, event api.Event) {
 	change := event.Change
 	fmt.Fprintln(w)
 	paint(w, faint, fmt.Sprintf("#%d  %s", event.Seq, clock(&event.At)))
-	fmt.Fprintf(w, "  %s %s", oneLine(event.Actor.Name), event.Type)
+	fmt.Fprintf(w, "  %s %s", api.OneLine(event.Actor.Name), event.Type)
 	if change.Lane != nil {
 		fmt.Fprintf(w, " → %s", *change.Lane)
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rivo/uniseg"
 
@@ -31,7 +30,7 @@ func table[T any](w io.Writer, things []T, plural, header string, cells func(T) 
 	for _, thing := range things {
 		row := cells(thing)
 		for i, cell := range row {
-			row[i] = cmp.Or(Printable(oneLine(cell)), "-")
+			row[i] = cmp.Or(Printable(api.OneLine(cell)), "-")
 		}
 		rows = append(rows, row)
 	}
@@ -91,17 +90,9 @@ func writeFields(w io.Writer, pairs ...string) {
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {
 			paint(w, faint, fmt.Sprintf("%-*s", width, pair[0]))
-			writeText(w, strings.ReplaceAll(lineEnds.Replace(strings.TrimSpace(pair[1])), "\n", "\n"+strings.Repeat(" ", width)))
+			writeText(w, strings.ReplaceAll(api.UnixLines(strings.TrimSpace(pair[1])), "\n", "\n"+strings.Repeat(" ", width)))
 		}
 	}
-}
-
-// clock writes a time in this machine's zone. No time gives no text.
-func clock(at *time.Time) string {
-	if at == nil || at.IsZero() {
-		return ""
-	}
-	return at.Local().Format("2006-01-02 15:04")
 }
 
 // when gives word if a condition holds.

@@ -19,7 +19,7 @@ func (c *Terminals) Run(ctx context.Context, client *api.Client) error {
 			remark("No sessions are observed. See intray connect --observe.")
 		}
 		for _, t := range terminals {
-			fmt.Fprintf(w, "%-8s  %s  (%s, since %s)\n          %s\n", t.State, oneLine(t.Folder), oneLine(t.Agent), clock(&t.Since), t.Resume)
+			fmt.Fprintf(w, "%-8s  %s  (%s, since %s)\n          %s\n", t.State, api.OneLine(t.Folder), api.OneLine(t.Agent), clock(&t.Since), t.Resume)
 		}
 	})
 }

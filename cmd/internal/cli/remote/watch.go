@@ -70,7 +70,7 @@ func (c *watch) tell(change api.Change) error {
 	return c.printLine(change, func(w io.Writer) {
 		switch {
 		case !is:
-			paint(w, faint, row.ID+gutter+oneLine(row.Title)+gutter+"→ "+string(row.Lane)+"\n")
+			paint(w, faint, row.ID+gutter+api.OneLine(row.Title)+gutter+"→ "+string(row.Lane)+"\n")
 		case old.Title != row.Title, old.Summary != row.Summary, !reflect.DeepEqual(old.Offer, row.Offer):
 			writeRow(w, row)
 		}

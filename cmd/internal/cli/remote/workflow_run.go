@@ -53,7 +53,7 @@ type workflowSteps struct{ onRun }
 func (c *workflowSteps) Run(steps []api.Row) error {
 	return c.print(api.Rows{Items: steps}, func(w io.Writer) {
 		for _, step := range steps {
-			fmt.Fprintf(w, "%s  %s  (%s)\n", step.ID, step.Step.Name, oneLine(step.StepState()))
+			fmt.Fprintf(w, "%s  %s  (%s)\n", step.ID, step.Step.Name, api.OneLine(step.StepState()))
 			writeOptions(w, step.Offer)
 		}
 	})

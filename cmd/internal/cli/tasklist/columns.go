@@ -58,7 +58,7 @@ var nameSpacing = strings.NewReplacer("_", " ", "’", "'")
 
 // columnName gives a name, or a word in a cell, in the form that the lists above have it.
 func columnName(text string) string {
-	return strings.ToLower(strings.Join(strings.Fields(nameSpacing.Replace(text)), " "))
+	return strings.ToLower(api.OneLine(nameSpacing.Replace(text)))
 }
 
 func columnNames(cells []string) []string {

@@ -65,8 +65,6 @@ func Read(file io.Reader, name string, format Format) (List, error) {
 	return found.list()
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // decode reads UTF-8, or UTF-16 with a byte order mark. It refuses other encodings, which it could only guess at.
 func decode(content []byte) (string, error) {
 	const advice = `save it as UTF-8, which in Excel is "CSV UTF-8"`
@@ -81,7 +79,7 @@ func decode(content []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, n := lineEnds.Replace(string(content)), 0
+	text, n := api.UnixLines(string(content)), 0
 	for line := range strings.Lines(text) {
 		if n++; strings.ContainsRune(line, 0) {
 			return "", fmt.Errorf("line %d holds a NUL byte, so the file is binary, or UTF-16 with no byte order mark: %s", n, advice)

@@ -15,7 +15,7 @@ const (
 
 // LogCall adds a tool call to the log.
 func (j Job) LogCall(tool, subject string) {
-	j.Log(api.LogTool + oneLine(tool+" "+subject, maxToolInput))
+	j.Log(api.LogTool + api.Line(tool+" "+subject, maxToolInput))
 }
 
 // LogResult adds a tool's output to the log, if there is any.

@@ -40,11 +40,11 @@ func (j Job) File(ctx context.Context, questions []Question) string {
 
 func askFor(questions []Question) api.NewItem {
 	first := questions[0]
-	ask := api.NewItem{Kind: api.KindQuestion, Title: cmp.Or(oneLine(first.Text, api.MaxTitle), "The agent has a question")}
+	ask := api.NewItem{Kind: api.KindQuestion, Title: cmp.Or(api.Line(first.Text, api.MaxTitle), "The agent has a question")}
 	if len(questions) == 1 && len(first.Options) <= api.MaxOptions {
 		for _, option := range first.Options {
 			text, recommended := strings.CutSuffix(option, recommendation)
-			ask.Options = append(ask.Options, api.Option{Text: oneLine(text, api.MaxOptionText), Recommended: recommended})
+			ask.Options = append(ask.Options, api.Option{Text: api.Line(text, api.MaxOptionText), Recommended: recommended})
 		}
 		if ask.Title != first.Text {
 			ask.Body = api.Clip(first.Text, api.MaxText)
@@ -87,13 +87,4 @@ func Questions(choices []Choice) []Question {
 		}
 	}
 	return questions
-}
-
-// oneLine makes text a line of at most limit characters.
-func oneLine(text string, limit int) string {
-	line := []rune(strings.Join(strings.Fields(api.Clean(text)), " "))
-	if len(line) > limit {
-		line = append(line[:limit-1], '…')
-	}
-	return string(line)
 }

@@ -61,7 +61,7 @@ func WriteSkill(dir, name string, files []api.SkillFile) (Skill, error) {
 		_ = yaml.Unmarshal(found[1], &head) // then its name describes it
 		text = text[len(found[0]):]
 	}
-	skill.Description, skill.Body = cmp.Or(oneLine(head.Description, maxDescription), name), string(text)
+	skill.Description, skill.Body = cmp.Or(api.Line(head.Description, maxDescription), name), string(text)
 	return skill, root.WriteFile(SkillFile, skill.Text(skill.Body), 0o600)
 }
 

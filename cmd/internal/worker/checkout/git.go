@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/process"
+	"github.com/intray/intray/server/api"
 )
 
 const (
@@ -67,7 +68,7 @@ func (g gitCall) run(ctx context.Context, args ...string) (string, error) {
 
 	// The state decides, since ssh may leave a shared connection holding the pipes.
 	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		said := strings.Join(strings.Fields(g.remote.redact(stderr.String())), " ")
+		said := api.OneLine(g.remote.redact(stderr.String()))
 		return "", fmt.Errorf("git %s: %.*s", args[0], maxGitError, cmp.Or(said, err.Error()))
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), nil

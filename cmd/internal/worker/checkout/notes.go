@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/intray/intray/server/api"
 )
 
 // Signature says whose a task's commits are. Its zero value is the worker's own.
@@ -29,7 +31,7 @@ func (s Signature) Env() []string {
 }
 
 func (s Signature) message(subject string) string {
-	message := strings.Join(strings.Fields(subject), " ") + "\n"
+	message := api.OneLine(subject) + "\n"
 	if s.Item != "" {
 		message += "\nIntray-Item: " + s.Item + "\n"
 	}

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/intray/intray/cmd/internal/worker/process"
+	"github.com/intray/intray/server/api"
 )
 
 const (
@@ -45,7 +45,7 @@ func (c client) call(ctx context.Context, method, endpoint string, body object, 
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = "/", stdout, stderr, time.Second
 	cmd.Env = slices.Concat(c.env, []string{"NO_COLOR=1", "CLICOLOR_FORCE=0", "GH_FORCE_TTY=", "GH_NO_UPDATE_NOTIFIER=1", "GLAB_CHECK_UPDATE=false"})
 	if err := cmd.Run(); err != nil {
-		said := strings.Join(strings.Fields(fmt.Sprintf("%s %.*s", stderr, maxError, stdout)), " ")
+		said := api.OneLine(fmt.Sprintf("%s %.*s", stderr, maxError, stdout))
 		return fmt.Errorf("`%s api` failed: %s", c.name, cmp.Or(said, err.Error()))
 	}
 	if reply == nil {
