@@ -72,6 +72,3 @@ func (v visit) agentForm() (api.Agent, error) {
 		Labels: strings.Fields(strings.ReplaceAll(v.FormValue("labels"), ",", " ")),
 	}, nil
 }
-
-// word reads a field of a form without the spaces around it.
-func (v visit) word(name string) string { return strings.TrimSpace(v.FormValue(name)) }

@@ -32,7 +32,7 @@ func (s site) addNotificationPages() {
 
 	s.form(workspace+"/channels", func(v visit) error {
 		added, err := v.srv.Notify.Add(v.ctx, v.who, api.NewChannel{
-			Kind: api.ChannelKind(v.FormValue("kind")), URL: v.trimmed("url"), SlackUser: v.trimmed("slack_user"),
+			Kind: api.ChannelKind(v.FormValue("kind")), URL: v.word("url"), SlackUser: v.word("slack_user"),
 		})
 		if added.Secret != "" {
 			return show(v, err, view.WebhookAdded(v.who.Workspace, added))
@@ -44,23 +44,20 @@ func (s site) addNotificationPages() {
 	})
 	s.form(workspace+"/channels/:id/remove", func(v visit) error { return v.backTo(here, v.srv.Notify.Remove(v.ctx, v.who, v.Param("id"))) })
 	s.form(workspace+"/quiet-hours", func(v visit) error {
-		hours := api.QuietHours{From: v.FormValue("from"), Until: v.FormValue("until"), Zone: v.trimmed("zone")}
+		hours := api.QuietHours{From: v.FormValue("from"), Until: v.FormValue("until"), Zone: v.word("zone")}
 		return v.backTo(here, v.srv.Notify.SetQuietHours(v.ctx, v.who, hours))
 	})
 	s.form(workspace+"/slack", func(v visit) error {
-		app := api.SlackApp{BotToken: v.trimmed("bot_token"), SigningSecret: v.trimmed("signing_secret")}
+		app := api.SlackApp{BotToken: v.word("bot_token"), SigningSecret: v.word("signing_secret")}
 		return v.backTo(here, v.srv.Notify.SetSlackApp(v.ctx, v.who, app))
 	})
 	s.form(workspace+"/slack/remove", func(v visit) error { return v.backTo(here, v.srv.Notify.RemoveSlackApp(v.ctx, v.who)) })
 	s.form(workspace+"/digests", func(v visit) error {
 		times := slices.DeleteFunc(v.Request().PostForm["time"], func(time string) bool { return time == "" })
-		_, err := v.srv.Digests.Set(v.ctx, v.who, api.Digests{Times: times, Zone: v.trimmed("zone")})
+		_, err := v.srv.Digests.Set(v.ctx, v.who, api.Digests{Times: times, Zone: v.word("zone")})
 		return v.backTo(here, err)
 	})
 }
-
-// trimmed reads a field into which something is pasted.
-func (v visit) trimmed(name string) string { return strings.TrimSpace(v.FormValue(name)) }
 
 func (v visit) notificationsPage() error {
 	frame, framing := v.frame()

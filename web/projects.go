@@ -9,6 +9,14 @@ import (
 	"github.com/intray/intray/web/view"
 )
 
+func (s site) addProjectPages() {
+	s.get(workspace+"/projects", s.inside(visit.projects))
+	s.get(workspace+"/projects/new", s.inside(visit.newProject))
+	s.get(workspace+"/projects/:slug/settings", s.inside(visit.project))
+	s.get(workspace+"/settings", s.inside(visit.agentSettings))
+	s.post(workspace+"/sample", s.inside(visit.sample))
+}
+
 func (v visit) projects() error {
 	frame, err := v.frame()
 	if err != nil {

@@ -74,7 +74,3 @@ func (v visit) auditPage() error {
 	frame, err := v.frame()
 	return show(v, err, view.AuditLog(frame, page))
 }
-
-func (v visit) backTo(path string, err error) error {
-	return then(v, err, view.Home(v.who.Workspace)+path)
-}

@@ -20,10 +20,6 @@ func (s site) addThreadPages() {
 	s.get(workspace+"/items/:id/text/:name", s.inside(visit.text))
 	s.get(workspace+"/sessions/:id/log", s.inside(visit.log))
 	s.get(workspace+"/files/:id/design", s.inside(visit.design))
-	s.get(workspace+"/projects", s.inside(visit.projects))
-	s.get(workspace+"/projects/new", s.inside(visit.newProject))
-	s.get(workspace+"/projects/:slug/settings", s.inside(visit.project))
-	s.get(workspace+"/settings", s.inside(visit.agentSettings))
 }
 
 func (v visit) thread() (err error) {

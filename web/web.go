@@ -39,10 +39,10 @@ const workspace = "/w/:workspace"
 func Mount(srv *server.Server) {
 	s := site{srv, middleware.Gzip()}
 	s.get(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
-	s.post(workspace+"/sample", s.inside(visit.sample))
 	s.addListPages()
 	s.addAccountPages()
 	s.addThreadPages()
+	s.addProjectPages()
 	s.addReviewPages()
 	s.addFleetPages()
 	s.addAutomationPages()
@@ -92,4 +92,12 @@ func render(c echo.Context, status int, page templ.Component) error {
 	c.Response().WriteHeader(status)
 	// A stalled database ends the request's context, and its refusal must still be drawn.
 	return page.Render(context.WithoutCancel(c.Request().Context()), c.Response())
+}
+
+// show draws a page, unless there is an error to report.
+func show(c echo.Context, err error, page templ.Component) error {
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, page)
 }

@@ -1,4 +1,4 @@
-// Package accesstest holds one test, which crosses every route, page and agent
+// Package accesstest holds the tests that cross every route, page and agent
 // tool with every role and kind of credential, in its own and a foreign workspace.
 //
 // Its table is in testdata, a row for each call: "METHOD PATH | WHO | BODY". A

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -57,14 +56,6 @@ func Ask[P, R any](tab *Tab, command cdp.Command[P, R], params P) (result R) {
 		return err
 	}))
 	return result
-}
-
-// Screenshot saves what is in view as a PNG file.
-func (tab *Tab) Screenshot(path string) {
-	tab.t.Helper()
-	image, err := run(tab, chromedp.CaptureScreenshot())
-	require.NoError(tab.t, err)
-	require.NoError(tab.t, os.WriteFile(path, image, 0o644))
 }
 
 // await gives an expression's first value other than null. It asks from outside

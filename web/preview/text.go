@@ -2,16 +2,15 @@
 package preview
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	"github.com/intray/intray/server/api"
+)
 
 // Text decodes the start of a file: by its byte order mark, else as UTF-8, else
 // as Windows-1252, which is what Excel saves as plain CSV.
@@ -21,7 +20,7 @@ func Text(start []byte) string {
 		fallback = unicode.UTF8
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(fallback.NewDecoder()), start) // decoders replace what they can't read
-	return lineEnds.Replace(string(text))
+	return api.UnixLines(string(text))
 }
 
 // isUTF8 allows for a last character that is cut short, in text that has others beyond ASCII.
