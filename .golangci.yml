@@ -67,6 +67,15 @@ linters:
             - github.com/intray/intray/server/api
           deny:
             - { pkg: github.com/intray/intray, desc: remote commands know the server only through server/api }
+        local-commands:
+          list-mode: lax
+          files: ["**/cmd/internal/cli/{connect,datadir,desk,tasklist}/**", "!$test"]
+          allow:
+            - github.com/intray/intray/cmd/internal
+            - github.com/intray/intray/db/archive # to tell an export from a list of tasks
+            - github.com/intray/intray/server/api
+          deny:
+            - { pkg: github.com/intray/intray, desc: "only package cli itself runs a server or opens a database" }
         web:
           list-mode: lax
           files: ["${config-path}/web/**", "!$test"]
