@@ -57,6 +57,7 @@ CREATE TABLE items (
     owner        text COLLATE "C" NOT NULL,
     host         text COLLATE "C" NOT NULL,    -- whose unshared workers may run it
     runtime      text COLLATE "C" NOT NULL,
+    agent        text COLLATE "C" NOT NULL DEFAULT '',
     labels       text[] NOT NULL DEFAULT '{}',
     last_worker  text COLLATE "C" NOT NULL DEFAULT '', -- of a queued task: who ran it last
     open_key     text COLLATE "C" NOT NULL,

@@ -35,8 +35,9 @@ SELECT workspace_id, item_id, epoch, project, started_at, tokens, cost,
 FROM sessions;
 
 -- The queue, as lines of tasks that ask the same of a worker. A claim passes over
--- a line that it can't serve in one step, however long that line is.
-CREATE INDEX items_waiting ON items (workspace_id, project, host, runtime, labels, last_worker, priority, answered DESC, born) WHERE queued;
+-- a line that it can't serve in one step, however long that line is. Each agent
+-- has lines of its own, since its connectors may need a worker's consent.
+CREATE INDEX items_waiting ON items (workspace_id, project, host, runtime, labels, last_worker, agent, priority, answered DESC, born) WHERE queued;
 
 CREATE TABLE log_lines (
     workspace_id text COLLATE "C" NOT NULL,
@@ -59,7 +60,7 @@ CREATE TABLE workers (
 );
 CREATE INDEX workers_workspace ON workers (workspace_id);
 
--- The commands to which a worker's owner has agreed, for each project.
+-- The commands to which a worker's owner has agreed, for each project and connector.
 CREATE TABLE consents (
     workspace_id text COLLATE "C" NOT NULL,
     worker_id    text COLLATE "C" NOT NULL REFERENCES workers ON DELETE CASCADE,

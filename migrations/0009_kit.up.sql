@@ -34,8 +34,3 @@ CREATE TABLE lent_secrets (
     sealed       bytea NOT NULL,
     PRIMARY KEY (workspace_id, item_id, name, changed_at)
 );
-
--- An agent's connectors may need a worker's consent, so each agent's tasks queue in lines of their own.
-ALTER TABLE items ADD agent text COLLATE "C" NOT NULL DEFAULT '';
-DROP INDEX items_waiting;
-CREATE INDEX items_waiting ON items (workspace_id, project, host, runtime, labels, last_worker, agent, priority, answered DESC, born) WHERE queued;

@@ -39,6 +39,7 @@ func TestOnlyAnswersThatStandOnRealQuestionsAreDecisions(t *testing.T) {
 	worker := w.Worker()
 	w.pick(w.Owner, w.prompted(w.Owner, worker).row("make"), 1)
 	w.pick(w.Owner, w.file(w.Agent(), api.NewItem{Title: "A proposal"}), 2)
+	w.pick(w.Owner, w.file(w.Owner, api.NewItem{Title: "Closed", Start: api.StartLater, Options: []api.Option{{Text: "Done", Action: api.ActionClose}}}), 1)
 	undone, held := w.file(w.Agent(), question("Undone?")), w.file(w.Agent(), question("Held?"))
 	w.pick(w.Owner, undone, 1)
 	_, err := w.Owner.Undo(t.Context(), undone.ID)

@@ -241,7 +241,7 @@ FROM (
     SELECT i.id, k.sample, k.first, k.rank, i.priority, i.answered, i.born
     FROM (SELECT unnest($2::text[]) AS sample, unnest($3::integer[]) AS rank,
         unnest($4::boolean[]) AS first, unnest($5::timestamptz[]) AS queued_by) k
-    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, labels, last_worker, open_key, ask_print, state, body, note, result, agent FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
+    CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, agent, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $1 AND items.id = k.sample LIMIT 1) l
     CROSS JOIN LATERAL (
         SELECT t.id, t.priority, t.answered, t.born FROM items t
         WHERE t.workspace_id = $1 AND t.queued AND t.due_at <= $6 AND (t.last_worker = '' OR t.queued_at <= k.queued_by)

@@ -32,14 +32,15 @@ var workerReports = regexp.MustCompile(`/sessions/:id/(log|finish|permissions)$`
 func (s *Service) Screen(c echo.Context) error {
 	r := c.Request()
 	who := route.Caller(r.Context())
-	if !who.HasSecrets || r.Method == http.MethodGet {
-		return nil
-	}
-	session := who.ID
+	session, screened := who.ID, who.HasSecrets
 	if who.Kind == auth.KindWorker {
-		if session = c.Param("id"); !workerReports.MatchString(c.Path()) {
-			return nil
-		}
+		// Its rights may have been read before the first secret was lent. Only a later session can repeat an old value.
+		session = c.Param("id")
+		_, epoch := item.SplitSessionID(session)
+		screened = (screened || epoch > 1) && workerReports.MatchString(c.Path())
+	}
+	if !screened || r.Method == http.MethodGet {
+		return nil
 	}
 	mask, err := s.maskOf(r.Context(), who.WorkspaceID, session)
 	if err != nil || mask == nil {

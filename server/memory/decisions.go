@@ -46,7 +46,11 @@ func decides(asked *item.Item, answer api.Answer) bool {
 	if asked.Approval() != "" || asked.Guard != nil {
 		return false
 	}
-	return asked.IsAsk() || answer.Option != 0 && asked.Offer.Author != ""
+	if asked.IsAsk() {
+		return true
+	}
+	// Merging or closing a task settles no question, and would crowd those that are out of the brief.
+	return answer.Option != 0 && asked.Offer.Author != "" && asked.Offer.Options[answer.Option-1].Action == api.ActionReply
 }
 
 func decisionWordsOf(title, answer, question string) string {

@@ -92,8 +92,8 @@ func TestAnEditedArchiveGainsNothing(t *testing.T) {
 	for complaint, broken := range map[string]string{
 		"event 1 can't be read": strings.Replace(text, `"title":"Ours"`, `"title":7`, 1),
 		"at odds with itself":   strings.ReplaceAll(text, "1970-01-01", "1999-01-01"),
-		"no task runs": text + table("sessions", "workspace_id item_id epoch started_at renewed_at state worker_id worker_name runtime token_hash cause",
-			shopID+" x 1 epoch epoch running x x x x x"),
+		"no task runs": text + table("sessions", "workspace_id item_id epoch started_at renewed_at state worker_id worker_name runtime token_hash cause project",
+			shopID+" x 1 epoch epoch running x x x x x x"),
 		"with its ledger":     regexp.MustCompile(`(?s)\{"table":"heads".*?\\\.\n`).ReplaceAllString(text, ""),
 		"does not exist":      text + table("agents", `name);DROP`, "x"),
 		"schema version 9999": regexp.MustCompile(`"schema":\d+`).ReplaceAllString(text, `"schema":9999`),

@@ -18,7 +18,7 @@ func TestPermitAskPutsEachActionToAPerson(t *testing.T) {
 	forBoth(t, agent.PermitAsk, func(t *testing.T, s *scene) {
 		write(t, filepath.Join(s.install.Home, ".claude", "settings.json"), `{"permissions":{"allow":["Bash","Write","Read"]}}`)
 		secret := write(t, filepath.Join(s.data, "token"), "hush")
-		awkward := `echo "it's $((1+1))" '\n' >>tally` + "\necho done"
+		awkward := `printf '%s %s\n' "it's $((1+1))" '\n' >>tally` + "\necho done"
 		s.decisions = []api.Decision{allow, {Verdict: api.VerdictDeny, Note: "Once is enough. See @" + secret}, allow, deny, {Verdict: api.VerdictPending}}
 
 		s.try(
