@@ -1,9 +1,10 @@
 package web_test
 
 import (
+	"bufio"
 	"bytes"
-	"context"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -19,7 +20,7 @@ type proxy struct {
 	mu      sync.Mutex
 	blocked string // what a request's method and path start with
 	holding bool   // it passes a stream's headers, and keeps the rest
-	streams []context.CancelFunc
+	streams []net.Conn
 	slow    chan struct{} // if set, the reply to a sign-out waits to hear of two refreshes
 	open    int           // streams
 	stalled string        // as blocked, for the one request that is to wait
@@ -36,19 +37,10 @@ const (
 func (p *proxy) pass(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		c.SetRequest(r.WithContext(ctx))
-
 		p.mu.Lock()
 		blocked := matches(r, p.blocked)
 		if strings.HasSuffix(r.URL.Path, "/stream") {
-			p.streams = append(p.streams, cancel)
-			p.open++
-			defer p.endStream()
-			if p.holding {
-				c.Response().Writer = holder{c.Response().Writer}
-			}
+			c.Response().Writer = tapped{c.Response().Writer, p}
 		}
 		var gate chan struct{}
 		if matches(r, p.stalled) {
@@ -101,8 +93,8 @@ func (p *proxy) block(requests string) {
 func (p *proxy) cutStreams() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, cut := range p.streams {
-		cut()
+	for _, stream := range p.streams {
+		stream.Close()
 	}
 }
 
@@ -153,9 +145,45 @@ func (p *proxy) hold(holding bool) {
 	p.cutStreams()
 }
 
-// holder is a buffer that never fills.
-type holder struct{ http.ResponseWriter }
+// tapped shows the proxy the connection that a stream takes over.
+type tapped struct {
+	http.ResponseWriter
+	*proxy
+}
 
-func (holder) Write(data []byte) (int, error) { return len(data), nil }
+func (t tapped) Unwrap() http.ResponseWriter { return t.ResponseWriter }
 
-func (h holder) Unwrap() http.ResponseWriter { return h.ResponseWriter }
+func (t tapped) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(t.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.streams, t.open = append(t.streams, conn), t.open+1
+	return &stream{Conn: conn, holding: t.holding, closed: sync.OnceFunc(t.endStream)}, buffers, nil
+}
+
+type stream struct {
+	net.Conn
+	holding, begun bool
+	closed         func()
+}
+
+// Write is, while holding, a buffer that never fills.
+func (s *stream) Write(data []byte) (n int, err error) {
+	if !s.holding {
+		return s.Conn.Write(data)
+	}
+	if !s.begun {
+		headers, _, _ := strings.Cut(string(data), "\r\n\r\n")
+		_, err = io.WriteString(s.Conn, headers+"\r\n\r\n")
+	}
+	s.begun = true
+	return len(data), err
+}
+
+func (s *stream) Close() error {
+	s.closed()
+	return s.Conn.Close()
+}
