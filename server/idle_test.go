@@ -29,7 +29,7 @@ func TestAnIdleWorkerNeedsNeitherTheLedgerNorASweep(t *testing.T) {
 
 	tx, err := w.Pool.Begin(ctx)
 	require.NoError(t, err)
-	defer tx.Rollback(ctx) //nolint:errcheck // for a failure
+	defer tx.Rollback(ctx)
 	_, err = tx.Exec(ctx, "SELECT FROM heads, fleets FOR UPDATE")
 	require.NoError(t, err)
 	w.nothingQueuedFor(worker.Once("first"))

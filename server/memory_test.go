@@ -112,8 +112,11 @@ func TestANoteKeepsEveryVersionAndNoEditOverwritesAnother(t *testing.T) {
 	assert.Len(t, w.noteHistory(note.ID), 25)
 
 	for _, bad := range []api.NewNote{
-		{Title: " "}, {Title: strings.Repeat("x", api.MaxNoteTitle+1)}, {Title: "t", Text: strings.Repeat("x", api.MaxNoteText+1)},
-		{Title: "t", Project: "none\x00"}, {Title: "t", Changes: note.ID},
+		{Title: " "},
+		{Title: strings.Repeat("x", api.MaxNoteTitle+1)},
+		{Title: "t", Text: strings.Repeat("x", api.MaxNoteText+1)},
+		{Title: "t", Project: "none\x00"},
+		{Title: "t", Changes: note.ID},
 	} {
 		assert.Equal(t, http.StatusUnprocessableEntity, statusOf(w.Owner.AddNote(ctx, bad)))
 	}

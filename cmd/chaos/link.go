@@ -100,7 +100,7 @@ func (l *link) pass(to, from net.Conn, drop func([]byte) bool) {
 	for {
 		n, err := from.Read(buffer)
 		l.flow.RLock()
-		l.flow.RUnlock() //nolint:gocritic,staticcheck // passing through is all that is wanted
+		l.flow.RUnlock() //nolint:staticcheck // passing through is all that is wanted
 		if err != nil || drop(buffer[:n]) {
 			return
 		}

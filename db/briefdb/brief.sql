@@ -30,23 +30,24 @@ ORDER BY i.born;
 
 -- The workspace's own guide, and the latest notes and decisions of the workspace and of
 -- a project. It is one statement because a claim waits for it.
+-- Sizes come through sub-selects, which hide them from the planner, so that it plans once and not for each claim.
 -- name: Background :many
 SELECT 'guide'::text AS kind, ''::text AS id, ''::text AS item_id, ''::text AS title, ''::text AS summary, s.guide AS text, ''::text AS by_name, now()::timestamptz AS at
 FROM settings s WHERE s.workspace_id = @workspace_id
 UNION ALL
 SELECT n.state, n.id, n.task, n.title, '', n.text, n.by_name, n.at
-FROM unnest(@scopes::text[]) scope, unnest('{confirmed,proposed}'::text[]) wanted, LATERAL (
+FROM unnest((SELECT @scopes::text[])) scope, unnest('{confirmed,proposed}'::text[]) wanted, LATERAL (
     SELECT state, id, task, title, left(text, @clip::integer) AS text, by_name, at FROM notes
     WHERE notes.workspace_id = @workspace_id AND state = wanted AND project = scope
-    ORDER BY at DESC LIMIT @notes::integer
+    ORDER BY at DESC LIMIT (SELECT @notes::integer)
 ) n
 UNION ALL
 SELECT 'decision', l.id, l.item_id, l.title, l.summary, l.text, l.by_name, l.at
-FROM unnest(@scopes::text[]) scope, LATERAL (
+FROM unnest((SELECT @scopes::text[])) scope, LATERAL (
     SELECT a.id, a.item_id, d.title, d.summary, left(a.text, @clip::integer) AS text, a.by_name, a.at
     FROM decisions d
     CROSS JOIN LATERAL (SELECT * FROM standing_answers t WHERE t.workspace_id = d.workspace_id AND t.id = d.answer_id LIMIT 1) a
     WHERE d.workspace_id = @workspace_id AND d.project = scope
-    ORDER BY d.seq DESC LIMIT @decisions::integer
+    ORDER BY d.seq DESC LIMIT (SELECT @decisions::integer)
 ) l
 ORDER BY at DESC;

@@ -62,19 +62,19 @@ SELECT 'guide'::text AS kind, ''::text AS id, ''::text AS item_id, ''::text AS t
 FROM settings s WHERE s.workspace_id = $1
 UNION ALL
 SELECT n.state, n.id, n.task, n.title, '', n.text, n.by_name, n.at
-FROM unnest($2::text[]) scope, unnest('{confirmed,proposed}'::text[]) wanted, LATERAL (
+FROM unnest((SELECT $2::text[])) scope, unnest('{confirmed,proposed}'::text[]) wanted, LATERAL (
     SELECT state, id, task, title, left(text, $3::integer) AS text, by_name, at FROM notes
     WHERE notes.workspace_id = $1 AND state = wanted AND project = scope
-    ORDER BY at DESC LIMIT $4::integer
+    ORDER BY at DESC LIMIT (SELECT $4::integer)
 ) n
 UNION ALL
 SELECT 'decision', l.id, l.item_id, l.title, l.summary, l.text, l.by_name, l.at
-FROM unnest($2::text[]) scope, LATERAL (
+FROM unnest((SELECT $2::text[])) scope, LATERAL (
     SELECT a.id, a.item_id, d.title, d.summary, left(a.text, $3::integer) AS text, a.by_name, a.at
     FROM decisions d
     CROSS JOIN LATERAL (SELECT workspace_id, id, item_id, at, option, by_name, text FROM standing_answers t WHERE t.workspace_id = d.workspace_id AND t.id = d.answer_id LIMIT 1) a
     WHERE d.workspace_id = $1 AND d.project = scope
-    ORDER BY d.seq DESC LIMIT $5::integer
+    ORDER BY d.seq DESC LIMIT (SELECT $5::integer)
 ) l
 ORDER BY at DESC
 `
@@ -100,6 +100,7 @@ type BackgroundRow struct {
 
 // The workspace's own guide, and the latest notes and decisions of the workspace and of
 // a project. It is one statement because a claim waits for it.
+// Sizes come through sub-selects, which hide them from the planner, so that it plans once and not for each claim.
 func (q *Queries) Background(ctx context.Context, arg BackgroundParams) ([]BackgroundRow, error) {
 	rows, err := q.db.Query(ctx, background,
 		arg.WorkspaceID,

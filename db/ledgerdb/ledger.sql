@@ -2,12 +2,13 @@
 SELECT FROM heads WHERE workspace_id = @workspace_id FOR UPDATE;
 
 -- The head and the clock, beside each of the items that exist. As a statement of its own after
--- HeadLock, it sees what was committed during the wait for the lock.
+-- HeadLock, it sees what was committed during the wait for the lock. The sub-select hides the number
+-- of ids from the planner, so that it plans once.
 -- name: BatchOpen :many
 SELECT h.seq, h.watched, clock_timestamp()::timestamptz AS now, i.state,
     coalesce(i.body, '')::text AS body, coalesce(i.note, '')::text AS note, coalesce(i.result, '')::text AS result
 FROM heads h
-LEFT JOIN unnest(@ids::text[]) AS wanted ON true
+LEFT JOIN unnest((SELECT @ids::text[])) AS wanted ON true
 LEFT JOIN LATERAL (SELECT * FROM items WHERE items.workspace_id = @workspace_id AND id = wanted LIMIT 1) i ON true
 WHERE h.workspace_id = @workspace_id;
 
@@ -19,7 +20,7 @@ SELECT seq FROM heads WHERE workspace_id = @workspace_id;
 
 -- name: ItemLoad :many
 SELECT i.state, i.body, i.note, i.result
-FROM unnest(@ids::text[]) AS wanted
+FROM unnest((SELECT @ids::text[])) AS wanted
 CROSS JOIN LATERAL (SELECT * FROM items WHERE workspace_id = @workspace_id AND id = wanted LIMIT 1) i;
 
 -- name: ItemState :one

@@ -112,7 +112,7 @@ const batchOpen = `-- name: BatchOpen :many
 SELECT h.seq, h.watched, clock_timestamp()::timestamptz AS now, i.state,
     coalesce(i.body, '')::text AS body, coalesce(i.note, '')::text AS note, coalesce(i.result, '')::text AS result
 FROM heads h
-LEFT JOIN unnest($1::text[]) AS wanted ON true
+LEFT JOIN unnest((SELECT $1::text[])) AS wanted ON true
 LEFT JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, agent, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE items.workspace_id = $2 AND id = wanted LIMIT 1) i ON true
 WHERE h.workspace_id = $2
 `
@@ -128,7 +128,8 @@ type BatchOpenRow struct {
 }
 
 // The head and the clock, beside each of the items that exist. As a statement of its own after
-// HeadLock, it sees what was committed during the wait for the lock.
+// HeadLock, it sees what was committed during the wait for the lock. The sub-select hides the number
+// of ids from the planner, so that it plans once.
 func (q *Queries) BatchOpen(ctx context.Context, ids []string, workspaceID string) ([]BatchOpenRow, error) {
 	rows, err := q.db.Query(ctx, batchOpen, ids, workspaceID)
 	if err != nil {
@@ -230,7 +231,7 @@ func (q *Queries) HeadLock(ctx context.Context, workspaceID string) error {
 
 const itemLoad = `-- name: ItemLoad :many
 SELECT i.state, i.body, i.note, i.result
-FROM unnest($1::text[]) AS wanted
+FROM unnest((SELECT $1::text[])) AS wanted
 CROSS JOIN LATERAL (SELECT workspace_id, id, born, entered, due_at, queued_at, wake_at, owned_at, priority, queued, answered, errand, lane, project, owner, host, runtime, agent, labels, last_worker, open_key, ask_print, state, body, note, result FROM items WHERE workspace_id = $2 AND id = wanted LIMIT 1) i
 `
 

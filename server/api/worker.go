@@ -4,8 +4,10 @@ import "time"
 
 // How often a worker sends its status, besides whenever that changes, and after how long without one it is offline.
 const (
-	StatusEvery, OfflineAfter         = 10 * time.Second, 30 * time.Second
-	CalmStatusEvery, CalmOfflineAfter = 50 * time.Second, 2 * time.Minute
+	StatusEvery      = 10 * time.Second
+	OfflineAfter     = 30 * time.Second
+	CalmStatusEvery  = 50 * time.Second
+	CalmOfflineAfter = 2 * time.Minute
 )
 
 // How long an idle worker's calls wait for news, in seconds. Proxies often cut a call off at 60.

@@ -118,6 +118,6 @@ func TestEachLimitIsNamedAtEachDoor(t *testing.T) {
 		status, reply := n.raw(cmp.Or(c.who, "owner"), c.call, fmt.Sprint("Content-Length: ", len(c.body)), strings.NewReader(c.body))
 		about := fmt.Sprintf("%s %.150s: %d %.300s", c.call, c.body, status, reply)
 		assert.True(t, status == 413 || status == 422 || strings.Contains(reply, `"isError":true`), about)
-		assert.True(t, strings.Contains(strings.ReplaceAll(reply, ",", ""), c.words), about)
+		assert.Contains(t, strings.ReplaceAll(reply, ",", ""), c.words, about)
 	}
 }

@@ -38,24 +38,24 @@ func (s *scene) doors() (writes, reads map[string]func() reply) {
 			return s.send(request, body, "Authorization", "Bearer "+token, "Content-Type", "application/json", "Accept", "application/json, text/event-stream")
 		}
 	}
-	browse := func(request, form string) func() reply {
-		return func() reply { return s.send(request, form, "Content-Type", "application/x-www-form-urlencoded") }
+	browse := func(request string) func() reply {
+		return func() reply { return s.send(request, "", "Content-Type", "application/x-www-form-urlencoded") }
 	}
 	writes = map[string]func() reply{
 		"API":     as(s.Owner.Token, "POST "+calls+"/items", `{"title":"A task"}`),
 		"MCP":     as(agent.Token, "POST "+calls+"/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"create_item","arguments":{"title":"A task"}}}`),
 		"hook":    as(hook.Secret, "POST "+hook.URL, `{"title":"Alert"}`),
-		"form":    browse("POST /account/link", ""),
-		"sign-in": browse("POST "+link, ""),
+		"form":    browse("POST /account/link"),
+		"sign-in": browse("POST "+link),
 	}
 	return writes, map[string]func() reply{
 		"list":        as(s.Owner.Token, "GET "+calls+"/items", ""),
 		"first use":   as(s.Agent().Token, "GET "+calls+"/items", ""),
 		"stream":      as(s.Owner.Token, "GET "+calls+"/stream", ""),
-		"page":        browse("GET "+pages, ""),
-		"home":        browse("GET /", ""),
-		"link's page": browse("GET "+link, ""),
-		"readiness":   browse("GET /readyz", ""),
+		"page":        browse("GET "+pages),
+		"home":        browse("GET /"),
+		"link's page": browse("GET "+link),
+		"readiness":   browse("GET /readyz"),
 	}
 }
 

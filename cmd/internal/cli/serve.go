@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -50,6 +51,9 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, mount Mount) error {
+	if paceCollector(); c.Monitoring.MetricsAddr == "" {
+		runtime.MemProfileRate = 0 // nobody could read the profile
+	}
 	log := c.Monitoring.logger(os.Stderr)
 	accounts, err := c.Admission.config()
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 const reportPatience = 5 * time.Second
 
 // calmLooks is how many looks pass between the statuses of a calm worker.
-const calmLooks = api.CalmStatusEvery / api.StatusEvery
+const calmLooks = int(api.CalmStatusEvery / api.StatusEvery)
 
 // reported is the last status, if the server has it.
 type reported struct {
@@ -57,7 +57,7 @@ func (w *worker) report(ctx context.Context, leaving bool) error {
 	status.Runtimes, status.Accounts = w.abilities()
 	status.Calm = w.calm(status.Accounts)
 	now := time.Now().Round(0)
-	if status.Calm && reflect.DeepEqual(status, w.reported.status) && now.Sub(w.reported.at).Abs() < calmLooks*w.LookEvery-w.LookEvery/2 {
+	if status.Calm && reflect.DeepEqual(status, w.reported.status) && now.Sub(w.reported.at).Abs() < time.Duration(calmLooks)*w.LookEvery-w.LookEvery/2 {
 		return nil
 	}
 	w.reported = reported{}
