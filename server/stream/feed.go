@@ -23,7 +23,7 @@ const (
 
 // A feed keeps this much of its recent frames, and more for many streams, whose
 // rounds are longer. A stream that falls further behind reads the ledger.
-const keepBytes, keepPerStream = 1 << 20, 2 << 10
+const keepBytes, keepPerStream = 1 << 20, 1 << 10
 
 // roundPerStream, times the number of streams, is the least time between two
 // rounds. A change after a quiet spell is sent at once.

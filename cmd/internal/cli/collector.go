@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-// Memory may grow to smallHeap between two collections, or else by half. By default
+// Memory may grow to smallHeap between two collections, or else by two fifths. By default
 // Go lets it double: a small server would spend a fifth of its time collecting,
 // and one with many streams would hold twice what it needs.
 const smallHeap = 28 << 20
@@ -23,6 +23,6 @@ func paceCollector() {
 	for _, sample := range scanned {
 		live += sample.Value.Uint64()
 	}
-	debug.SetGCPercent(max(int(100*smallHeap/max(live, smallHeap/5))-100, 50))
+	debug.SetGCPercent(max(int(100*smallHeap/max(live, smallHeap/5))-100, 40))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }
