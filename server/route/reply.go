@@ -7,9 +7,10 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// A reader must take a piece of its reply every stallTimeout, or it is cut off.
+// A reader must take a piece of its reply every stallTimeout, or it is cut off. That outlasts
+// the time for a body, since net/http waits for an unread one before it sends the reply.
 const (
-	stallTimeout = time.Minute
+	stallTimeout = BodyTimeout + time.Second
 	replyPiece   = 256 << 10 // bytes
 )
 
