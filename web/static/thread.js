@@ -108,7 +108,8 @@ async function redact(form, button) {
   form.reset();
   form.closest("dialog")?.close();
   say(done.join(" "));
-  await (diffs ? visit(location.pathname + location.search) : refresh()); // a refresh leaves an open diff alone
+  // Waiting for this would keep the form from being sent again. A refresh leaves an open diff alone.
+  void (diffs ? visit(location.pathname + location.search) : refresh());
 }
 
 document.addEventListener("change", (event) => {
