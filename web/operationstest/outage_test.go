@@ -46,15 +46,15 @@ func (s *scene) doors() (writes, reads map[string]func() reply) {
 		"MCP":     as(agent.Token, "POST "+calls+"/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"create_item","arguments":{"title":"A task"}}}`),
 		"hook":    as(hook.Secret, "POST "+hook.URL, `{"title":"Alert"}`),
 		"form":    browse("POST /account/link"),
-		"sign-in": browse("POST "+link),
+		"sign-in": browse("POST " + link),
 	}
 	return writes, map[string]func() reply{
 		"list":        as(s.Owner.Token, "GET "+calls+"/items", ""),
 		"first use":   as(s.Agent().Token, "GET "+calls+"/items", ""),
 		"stream":      as(s.Owner.Token, "GET "+calls+"/stream", ""),
-		"page":        browse("GET "+pages),
+		"page":        browse("GET " + pages),
 		"home":        browse("GET /"),
-		"link's page": browse("GET "+link),
+		"link's page": browse("GET " + link),
 		"readiness":   browse("GET /readyz"),
 	}
 }
